@@ -43,14 +43,18 @@ function(pqtrial_unify target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
     cmake_path(GET source PARENT_PATH folder)
+    # The parts of these folders are too small to pay for units of their own.
+    if(NOT folder MATCHES "/edge$")
+      string(REGEX REPLACE "/src/(formats|report|suites)/[a-z]+$" "/\\1" folder ${folder})
+    endif()
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
   endforeach()
 endfunction()
 
 # All but the command line. A folder named main holds a program of its own.
-file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp src/suites/*/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|[a-z]+/main)/[^/]*$")
 add_library(pqtrial_core STATIC ${core_sources})
 pqtrial_unify(pqtrial_core ${core_sources})
 # Apart, so that the helper programs do not load the libraries behind them.

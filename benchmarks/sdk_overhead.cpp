@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/system.hpp"
-#include "engine/crew.hpp"
+#include "engine/worker_set.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "peers/spec.hpp"
 #include "suites/suite.hpp"
@@ -47,18 +47,18 @@ int main(int argc, char** argv) {
   Plan plan;
   Implementation& impl = plan.implementations.emplace_back(resolved.implementation);
   Pool pool({});
-  pool.enlist(impl, resolved.launch);
+  pool.start(impl, resolved.launch);
   pool.identify(impl);
   const ScratchFolder folder;
   BundleWriter writer(folder.path(), plan);
-  Crew crew(pool);
+  WorkerSet workers(pool);
 
   const std::size_t count = affordable(&impl, cost_of(set(), Op::sign), 64, 100'000);
   double whole = 0;
   double library = 0;
   for (int round = -kWarmUpRounds; round < kRounds; ++round) {
     const auto start = Clock::now();
-    const Results results = crew.run(exchanges(&impl, round, count));
+    const Results results = workers.run(exchanges(&impl, round, count));
     writer.append(encode_group(0, "overhead", results.records, true));
     if (round < 0) continue;
     whole += std::chrono::duration<double, std::nano>(Clock::now() - start).count();

@@ -11,7 +11,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
-#include "formats/vector_files.hpp"
+#include "formats/vectors/files.hpp"
 
 namespace {
 

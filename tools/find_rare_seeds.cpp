@@ -12,7 +12,7 @@
 #include <numeric>
 #include <set>
 
-#include "suites/edge/traits.hpp"
+#include "suites/edge/corners.hpp"
 
 namespace {
 
@@ -24,21 +24,21 @@ std::string kind_of(const std::string& name) {
 }
 
 // Keeps each counter that adds a trait. One that meets two corners is passed over, since it could not tell them apart.
-void collect(std::uint64_t tries, const std::function<Traits(std::uint64_t)>& traits_of) {
+void collect(std::uint64_t tries, const std::function<CornerHits(std::uint64_t)>& hits_of) {
   std::set<std::pair<Corner, std::string>> seen, seen_kinds;
   Counters found;
   for (std::uint64_t counter = 0; counter < tries; ++counter) {
-    const Traits traits = traits_of(counter);
-    if (std::ranges::any_of(traits, [&](const Trait& trait) { return trait.corner != traits[0].corner; })) continue;
+    const CornerHits hits = hits_of(counter);
+    if (std::ranges::any_of(hits, [&](const CornerHit& hit) { return hit.corner != hits[0].corner; })) continue;
     std::string added;
     bool is_new_kind = false;
-    for (const Trait& trait : traits) {
-      if (seen.emplace(trait.corner, trait.name).second) added += " " + trait.name;
-      is_new_kind |= seen_kinds.emplace(trait.corner, kind_of(trait.name)).second;
+    for (const CornerHit& hit : hits) {
+      if (seen.emplace(hit.corner, hit.name).second) added += " " + hit.name;
+      is_new_kind |= seen_kinds.emplace(hit.corner, kind_of(hit.name)).second;
     }
     if (added.empty()) continue;
     (is_new_kind ? found.kinds : found.positions).push_back(counter);
-    fmt::print(stderr, "{}: corner {}:{}\n", counter, static_cast<int>(traits[0].corner), added);
+    fmt::print(stderr, "{}: corner {}:{}\n", counter, static_cast<int>(hits[0].corner), added);
   }
   fmt::print("{{{{{}}}, {{{}}}}}", fmt::join(found.kinds, ", "), fmt::join(found.positions, ", "));
 }
@@ -61,15 +61,16 @@ void widest_t0(const ParameterSet& set, std::uint64_t tries) {
 
 bool search(const ParameterSet& set, std::string_view what, std::uint64_t tries, std::uint64_t key) {
   if (what == "keygen" && set.family <= Family::ml_dsa) {
-    collect(tries, [&](std::uint64_t counter) { return keygen_traits(set, counted_seed(set, counter)); });
+    collect(tries, [&](std::uint64_t counter) { return keygen_hits(set, counted_seed(set, counter)); });
   } else if (what == "key" && set.family == Family::ml_dsa) {
     widest_t0(set, tries);
   } else if (what == "signing" && set.family == Family::ml_dsa) {
     const dsa::Signer signer(set.dsa, private_key(set, key));
-    collect(tries, [&](std::uint64_t counter) { return trace_signing(set.dsa, signer, counter).traits; });
+    collect(tries, [&](std::uint64_t counter) { return trace_signing(set.dsa, signer, counter).hits; });
   } else if (what == "aims" && set.family == Family::ml_dsa) {
     const DsaForger forger = DsaForger::honest(set, counted_seed(set, key));
-    for (const Aim& aim : honest_aims(set.dsa)) fmt::print("{}, ", forge_honest_aim(set, forger, aim, 0).counter);
+    for (const HintTarget& target : honest_targets(set.dsa))
+      fmt::print("{}, ", forge_honest_target(set, forger, target, 0).counter);
   } else {
     return false;
   }

@@ -4,7 +4,7 @@
 
 #include "base/json_writer.hpp"
 #include "evidence/reading.hpp"
-#include "suites/gate.hpp"
+#include "suites/precheck.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -116,7 +116,7 @@ std::vector<Sizes> sizes_in(const Bundle& bundle) {
   bundle.for_each_record([&](const Record& record) {
     const Case& c = record.trial;
     if (record.judgement.verdict != Verdict::pass) return;
-    if (c.suite == kGateSuite) {
+    if (c.suite == kPrecheckSuite) {
       const std::uint64_t sk = size_of(c, {Field::sk, Field::seed});
       all.push_back({c.impls[0], c.set, size_of(c, {Field::pk}), sk > 0 ? sk : c.set->seed_size,
                      size_of(c, {Field::ct, Field::sig})});

@@ -13,11 +13,12 @@ namespace {
 // One operation of one set, on each implementation that has it.
 using Heat = std::vector<Stopwatch>;
 
-std::vector<Heat> heats_of(const std::vector<Case>& gates, const Method& method) {
+std::vector<Heat> heats_of(const std::vector<Case>& prechecks, const Method& method) {
   std::map<std::pair<const ParameterSet*, Op>, Heat> by_operation;
-  for (const Case& gate : gates) {
-    for (const auto& step : gate.steps) {
-      if (step->call.repeat.count > 0) by_operation[{gate.set, step->call.op}].emplace_back(gate, *step, method);
+  for (const Case& precheck : prechecks) {
+    for (const auto& step : precheck.steps) {
+      if (step->call.repeat.count > 0)
+        by_operation[{precheck.set, step->call.op}].emplace_back(precheck, *step, method);
     }
   }
   std::vector<Heat> heats;
@@ -35,10 +36,10 @@ std::set<Impl> managed_among(const std::vector<Heat>& heats, Pool& pool) {
       if (!best || cost(&watch) < cost(best)) best = &watch;
     }
   }
-  Crew crew(pool);
+  WorkerSet workers(pool);
   std::set<Impl> managed;
   for (const auto& [impl, watch] : cheapest) {
-    if (watch->is_managed(crew)) managed.insert(impl);
+    if (watch->is_managed(workers)) managed.insert(impl);
   }
   return managed;
 }
@@ -48,35 +49,35 @@ struct Session {
   std::mt19937_64 random;
   std::uint64_t turn = 0;
 
-  void run(Heat& heat, Crew& crew, std::uint64_t launch) {
+  void run(Heat& heat, WorkerSet& workers, std::uint64_t launch) {
     std::ranges::shuffle(heat, random);
-    for (Stopwatch& watch : heat) watch.warm_up(crew, launch, managed.contains(watch.row().impl));
+    for (Stopwatch& watch : heat) watch.warm_up(workers, launch, managed.contains(watch.row().impl));
     for (std::uint64_t round = 0, before = UINT64_MAX; before != turn; ++round) {
       before = turn;
       std::ranges::shuffle(heat, random);
-      for (Stopwatch& watch : heat) turn += watch.take_batch(crew, launch, round, turn) ? 1 : 0;
+      for (Stopwatch& watch : heat) turn += watch.take_batch(workers, launch, round, turn) ? 1 : 0;
     }
-    for (Stopwatch& watch : heat) watch.finish_launch(crew, launch);
+    for (Stopwatch& watch : heat) watch.finish_launch(workers, launch);
   }
 };
 
 }  // namespace
 
-Results time_all(const Plan& plan, const std::vector<Case>& gates, const Method& method, Pool& pool,
+Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool,
                  const ShowProgress& show) {
   Results results;
-  std::vector<Heat> heats = heats_of(gates, method);
+  std::vector<Heat> heats = heats_of(prechecks, method);
   if (heats.empty()) return results;
   Session session{managed_among(heats, pool), std::mt19937_64(read_u32(sha256(as_bytes(plan.seed))))};
   double done = 0;
   for (std::uint64_t launch = 0; launch < method.launches; ++launch) {
-    Crew crew(pool);
+    WorkerSet workers(pool);
     std::ranges::shuffle(heats, session.random);
     for (Heat& heat : heats) {
       const Row& row = heat[0].row();
       show(done++ / static_cast<double>(heats.size() * method.launches),
            fmt::format("launch {} of {} · {} {}", launch + 1, method.launches, row.set->name, name_of(row.op)));
-      session.run(heat, crew, launch);
+      session.run(heat, workers, launch);
     }
     results.loads.push_back(std::stod(describe_host().at("load")));
   }

@@ -10,7 +10,7 @@ namespace pqtrial::bench {
 using ShowProgress = std::function<void(double done, std::string_view doing)>;
 
 // Times the repeated steps of the gates, which have passed. The results have no sizes.
-[[nodiscard]] Results time_all(const Plan& plan, const std::vector<Case>& gates, const Method& method, Pool& pool,
+[[nodiscard]] Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool,
                                const ShowProgress& show);
 
 }  // namespace pqtrial::bench

@@ -30,9 +30,9 @@ std::uint64_t how_many_fit(double whole, double each, std::uint64_t most) {
 
 }  // namespace
 
-Stopwatch::Stopwatch(const Case& gate, const Step& step, const Method& method)
-    : method_(method), row_{step.impl, gate.set, step.call.op}, call_(step.call) {
-  for (Input& input : call_.inputs) input.value = literal(*gate.bytes_of(input.value));
+Stopwatch::Stopwatch(const Case& precheck, const Step& step, const Method& method)
+    : method_(method), row_{step.impl, precheck.set, step.call.op}, call_(step.call) {
+  for (Input& input : call_.inputs) input.value = literal(*precheck.bytes_of(input.value));
   row_.given_randomness = call_.input(row_.op == Op::keygen ? Field::seed : Field::m) != nullptr;
   if (row_.op == Op::decaps) secret_ = step.reply.output(Field::ss)->payload;
 }
@@ -49,10 +49,10 @@ void Stopwatch::stop(bool failed, std::string reason) {
   stopped_ = {row_.impl, row_.set, row_.op, failed, std::move(reason)};
 }
 
-std::optional<Reply> Stopwatch::ask(Crew& crew, Call call) {
+std::optional<Reply> Stopwatch::ask(WorkerSet& workers, Call call) {
   if (stopped_) return std::nullopt;
   const bool is_optional = call.repeat.measure != Measure::time;
-  Reply reply = crew.ask(row_.impl, *row_.set, std::move(call));
+  Reply reply = workers.ask(row_.impl, *row_.set, std::move(call));
   if (reply.status == Status::unsupported && is_optional) return std::nullopt;
   if (reply.status != Status::ok) {
     stop(reply.status != Status::unsupported,
@@ -63,8 +63,8 @@ std::optional<Reply> Stopwatch::ask(Crew& crew, Call call) {
   return stopped_ ? std::nullopt : std::optional(std::move(reply));
 }
 
-double Stopwatch::time(Crew& crew, std::uint64_t count, std::uint64_t first_message) {
-  const auto reply = ask(crew, repeated(Measure::time, count, first_message));
+double Stopwatch::time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message) {
+  const auto reply = ask(workers, repeated(Measure::time, count, first_message));
   if (!reply) return 0;
   const auto ns = reply->observed(Observation::ns);
   if (!ns) stop(true, "the worker answered ok, but sent no ns");
@@ -72,65 +72,65 @@ double Stopwatch::time(Crew& crew, std::uint64_t count, std::uint64_t first_mess
   return ns ? static_cast<double>(std::max<std::uint64_t>(*ns, 1)) : 0;
 }
 
-double Stopwatch::rehearse(Crew& crew, std::uint64_t count) {
+double Stopwatch::rehearse(WorkerSet& workers, std::uint64_t count) {
   if (count == 0) return 0;
-  const double ns = time(crew, count, kWarmUpMessages + rehearsed_);
+  const double ns = time(workers, count, kWarmUpMessages + rehearsed_);
   rehearsed_ += count;
   return ns;
 }
 
-bool Stopwatch::is_managed(Crew& crew) const {
-  return crew.ask(row_.impl, *row_.set, repeated(Measure::leak, 1, 0)).status == Status::unsupported;
+bool Stopwatch::is_managed(WorkerSet& workers) const {
+  return workers.ask(row_.impl, *row_.set, repeated(Measure::leak, 1, 0)).status == Status::unsupported;
 }
 
 // Doubles the batch up to the size nearest to the target.
-void Stopwatch::calibrate(Crew& crew) {
+void Stopwatch::calibrate(WorkerSet& workers) {
   const double enough = method_.batch_ms * 1e6 / std::numbers::sqrt2;
   double ns = 0;
   for (batch_calls_ = 1; !stopped_; batch_calls_ *= 2) {
-    ns = rehearse(crew, batch_calls_);
+    ns = rehearse(workers, batch_calls_);
     // One interruption must not end the doubling early.
-    if (ns >= enough) ns = std::min(ns, rehearse(crew, batch_calls_));
+    if (ns >= enough) ns = std::min(ns, rehearse(workers, batch_calls_));
     if (ns >= enough || batch_calls_ == kMostBatchCalls) break;
   }
   call_ns_ = ns / static_cast<double>(batch_calls_);
 }
 
-void Stopwatch::await_steady_speed(Crew& crew) {
+void Stopwatch::await_steady_speed(WorkerSet& workers) {
   double sum = 0;
   for (const Batch& batch : row_.batches) sum += batch.per_call();
   const double steady = kSteady * sum / static_cast<double>(row_.batches.size()) * static_cast<double>(batch_calls_);
   for (double spent = 0; spent < 2 * kCompileBatches * method_.batch_ms * 1e6;) {
-    const double ns = rehearse(crew, batch_calls_);
+    const double ns = rehearse(workers, batch_calls_);
     if (ns <= steady) return;
     spent += ns;
   }
 }
 
-void Stopwatch::warm_up(Crew& crew, std::uint64_t launch, bool managed) {
+void Stopwatch::warm_up(WorkerSet& workers, std::uint64_t launch, bool managed) {
   const double budget = method_.budget * 1e9;
   // A call that takes longer than this warms itself up.
   const double allowance = budget / static_cast<double>(2 * method_.launches);
   rehearsed_ = 0;
   if (launch > 0) {
     if (stopped_ || share(batches_, launch) == 0) return;
-    rehearse(crew, how_many_fit(allowance, call_ns_, kWarmUpCalls));
-    if (managed) await_steady_speed(crew);
+    rehearse(workers, how_many_fit(allowance, call_ns_, kWarmUpCalls));
+    if (managed) await_steady_speed(workers);
     row_.warm_up = std::min(row_.warm_up, rehearsed_);
     return;
   }
 
-  call_ns_ = rehearse(crew, 1);
+  call_ns_ = rehearse(workers, 1);
   // The first call may have loaded and compiled the code.
-  if (managed && call_ns_ < budget) call_ns_ = rehearse(crew, 1);
-  rehearse(crew, how_many_fit(allowance, call_ns_, kWarmUpCalls - 1));
+  if (managed && call_ns_ < budget) call_ns_ = rehearse(workers, 1);
+  rehearse(workers, how_many_fit(allowance, call_ns_, kWarmUpCalls - 1));
   for (double spent = call_ns_; managed && !stopped_ && spent < kCompileBatches * method_.batch_ms * 1e6;) {
     const std::uint64_t count = 1 + how_many_fit(method_.batch_ms * 1e6, call_ns_, kMostBatchCalls);
-    const double ns = rehearse(crew, count);
+    const double ns = rehearse(workers, count);
     call_ns_ = ns / static_cast<double>(count);
     spent += ns;
   }
-  if (call_ns_ < std::max(allowance, 10 * method_.batch_ms * 1e6)) calibrate(crew);
+  if (call_ns_ < std::max(allowance, 10 * method_.batch_ms * 1e6)) calibrate(workers);
   row_.warm_up = rehearsed_;
 
   batches_ = method_.batches;
@@ -148,19 +148,19 @@ std::uint64_t Stopwatch::share(std::uint64_t total, std::uint64_t launch) const 
   return launch < launches ? total / launches + (launch < total % launches ? 1 : 0) : 0;
 }
 
-bool Stopwatch::take_batch(Crew& crew, std::uint64_t launch, std::uint64_t round, std::uint64_t turn) {
+bool Stopwatch::take_batch(WorkerSet& workers, std::uint64_t launch, std::uint64_t round, std::uint64_t turn) {
   if (stopped_ || round >= share(batches_, launch)) return false;
-  const double ns = time(crew, batch_calls_, (round * method_.launches + launch) * kMessagesApart);
+  const double ns = time(workers, batch_calls_, (round * method_.launches + launch) * kMessagesApart);
   if (!stopped_) row_.batches.push_back({launch, turn, batch_calls_, static_cast<std::uint64_t>(ns)});
   return true;
 }
 
-void Stopwatch::take_laps(Crew& crew, std::uint64_t launch) {
+void Stopwatch::take_laps(WorkerSet& workers, std::uint64_t launch) {
   const std::uint64_t count = share(laps_, launch);
   if (count == 0) return;
   // The first calls after another process's turn find the caches cold, and would be the whole of the 99th percentile.
   const std::uint64_t cold = std::min(batch_calls_ / 2, kWarmUpCalls);
-  const auto reply = ask(crew, repeated(Measure::laps, cold + count, kLapMessages + launch * kMessagesApart - cold));
+  const auto reply = ask(workers, repeated(Measure::laps, cold + count, kLapMessages + launch * kMessagesApart - cold));
   if (!reply) return;
   const Output* output = reply->output(Field::laps);
   if (!output || output->payload->size() != 8 * (cold + count))
@@ -171,10 +171,10 @@ void Stopwatch::take_laps(Crew& crew, std::uint64_t launch) {
   }
 }
 
-void Stopwatch::finish_launch(Crew& crew, std::uint64_t launch) {
-  take_laps(crew, launch);
+void Stopwatch::finish_launch(WorkerSet& workers, std::uint64_t launch) {
+  take_laps(workers, launch);
   if (launch + 1 != std::min(method_.launches, batches_)) return;
-  if (const auto reply = ask(crew, repeated(Measure::memory, std::min(batch_calls_, kMemoryCalls), 0))) {
+  if (const auto reply = ask(workers, repeated(Measure::memory, std::min(batch_calls_, kMemoryCalls), 0))) {
     row_.heap = reply->observed(Observation::heap);
     row_.stack = reply->observed(Observation::stack);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/results.hpp"
-#include "engine/crew.hpp"
+#include "engine/worker_set.hpp"
 
 namespace pqtrial::bench {
 
@@ -16,31 +16,31 @@ struct Method {
 // A call that goes wrong stops the watch for good, and the row then has no timing.
 class Stopwatch {
  public:
-  // `step` is a repeated step of `gate`, which has passed.
-  Stopwatch(const Case& gate, const Step& step, const Method& method);
+  // `step` is a repeated step of `precheck`, which has passed.
+  Stopwatch(const Case& precheck, const Step& step, const Method& method);
 
   [[nodiscard]] const Row& row() const { return row_; }
   [[nodiscard]] const std::optional<Untimed>& stopped() const { return stopped_; }
 
   // Whether the worker runs under a garbage collector. Every runtime with a JIT compiler does.
-  [[nodiscard]] bool is_managed(Crew& crew) const;
+  [[nodiscard]] bool is_managed(WorkerSet& workers) const;
   // The first launch also settles the size and the number of the batches.
-  void warm_up(Crew& crew, std::uint64_t launch, bool managed);
+  void warm_up(WorkerSet& workers, std::uint64_t launch, bool managed);
   // Takes the launch's batch of that round, and says whether there was one.
-  bool take_batch(Crew& crew, std::uint64_t launch, std::uint64_t round, std::uint64_t turn);
+  bool take_batch(WorkerSet& workers, std::uint64_t launch, std::uint64_t round, std::uint64_t turn);
   // Takes the launch's single calls, and after the row's last launch its memory.
-  void finish_launch(Crew& crew, std::uint64_t launch);
+  void finish_launch(WorkerSet& workers, std::uint64_t launch);
 
  private:
   [[nodiscard]] Call repeated(Measure measure, std::uint64_t count, std::uint64_t first_message) const;
-  std::optional<Reply> ask(Crew& crew, Call call);
+  std::optional<Reply> ask(WorkerSet& workers, Call call);
   void stop(bool failed, std::string reason);
   // 0 once the watch has stopped.
-  double time(Crew& crew, std::uint64_t count, std::uint64_t first_message);
-  double rehearse(Crew& crew, std::uint64_t count);
-  void calibrate(Crew& crew);
-  void await_steady_speed(Crew& crew);
-  void take_laps(Crew& crew, std::uint64_t launch);
+  double time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message);
+  double rehearse(WorkerSet& workers, std::uint64_t count);
+  void calibrate(WorkerSet& workers);
+  void await_steady_speed(WorkerSet& workers);
+  void take_laps(WorkerSet& workers, std::uint64_t launch);
   [[nodiscard]] std::uint64_t share(std::uint64_t total, std::uint64_t launch) const;
 
   Method method_;

@@ -6,11 +6,11 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "cli/acvp_exam.hpp"
+#include "cli/acvp_check.hpp"
 #include "cli/progress.hpp"
-#include "formats/acvp.hpp"
-#include "formats/vector_files.hpp"
-#include "formats/vector_json.hpp"
+#include "formats/acvp/acvp.hpp"
+#include "formats/vectors/files.hpp"
+#include "formats/vectors/json.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -148,7 +148,7 @@ Exit answer(const AcvpAnswerOptions& options) {
 
   Plan plan;
   Pool pool(options.implementations.limits());
-  const Impl impl = enlist_candidate(options.implementations, plan, pool);
+  const Impl impl = start_candidate(options.implementations, plan, pool);
   sit(sitting, options, impl, pool);
 
   const std::string of_all = "of " + counted(sitting.asked, "case");

@@ -2,8 +2,8 @@
 // some combination, so each combination is tried, at both ends of the lengths that are then claimed for it.
 #pragma once
 
-#include "cli/acvp_exam.hpp"
-#include "formats/acvp_registration.hpp"
+#include "cli/acvp_check.hpp"
+#include "formats/acvp/registration.hpp"
 
 namespace pqtrial::cli {
 

@@ -26,7 +26,7 @@ Exit write_registration(const AcvpRegisterOptions& options) {
   std::vector<const ParameterSet*> sets = choose_sets(options.sets);
   Plan plan;
   Pool pool(options.implementations.limits());
-  const Impl impl = enlist_candidate(options.implementations, plan, pool);
+  const Impl impl = start_candidate(options.implementations, plan, pool);
   std::erase_if(sets, [&](const ParameterSet* set) { return !set->is_standard() || !impl->offers(*set); });
   std::vector<const ParameterSet*> leaders = sets;
   std::erase_if(leaders, [&](const ParameterSet* set) { return fast_sibling(*set, sets) != nullptr; });

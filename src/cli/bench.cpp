@@ -7,8 +7,8 @@
 #include "bench/schedule.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/progress.hpp"
-#include "report/estimate.hpp"
-#include "suites/gate.hpp"
+#include "report/estimate/estimate.hpp"
+#include "suites/precheck.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -32,21 +32,21 @@ void check(const bench::Method& method) {
   if (!(method.budget > 0 && method.budget <= kMaxBudget)) throw InputError("--budget is above 0, up to 86,400");
 }
 
-void narrow_to_profile(Plan& plan, Agenda& agenda) {
+void narrow_to_profile(Plan& plan, Schedule& schedule) {
   if (plan.profile == Profile::standard) {
     std::erase_if(plan.sets, [](const ParameterSet* set) { return set->family > Family::ml_dsa; });
-    agenda.omit(
+    schedule.omit(
         "Only ML-KEM and ML-DSA are timed. --profile full, or --set, adds SLH-DSA, Aigis and the context rows.");
   } else if (plan.profile == Profile::selected) {
     std::erase_if(plan.sets, [](const ParameterSet* set) { return set->family == Family::slh_dsa; });
-    agenda.omit("SLH-DSA is not timed. --profile full, or --set, adds it.");
+    schedule.omit("SLH-DSA is not timed. --profile full, or --set, adds it.");
   }
 }
 
 // The tally also knows of a worker that died near a gate, though none of its steps did.
-bool has_passed(const Case& gate, const Tally& tally) {
+bool has_passed(const Case& precheck, const Tally& tally) {
   return std::ranges::any_of(tally.cells(), [&](const Cell& cell) {
-    return cell.suite == kGateSuite && cell.set == gate.set && cell.impls == gate.impls &&
+    return cell.suite == kPrecheckSuite && cell.set == precheck.set && cell.impls == precheck.impls &&
            cell.counts[Verdict::pass] == cell.counts.total();
   });
 }
@@ -58,28 +58,28 @@ Exit run_bench(BenchOptions& options) {
       options.published.empty() ? std::vector<bench::Published>{} : bench::read_published(options.published);
   Plan plan = new_plan("bench", options.trial);
   plan.profile = *named<Profile>(options.profile);
-  plan.suites = {std::string(kGateSuite), std::string(kCertificateSuite)};
+  plan.suites = {std::string(kPrecheckSuite), std::string(kCertificateSuite)};
   plan.options = {{"launches", std::to_string(method.launches)},
                   {"batches", std::to_string(method.batches)},
                   {"batch-ms", fmt::format("{}", method.batch_ms)},
                   {"budget", fmt::format("{}", method.budget)}};
-  Agenda agenda;
-  if (options.trial.sets.empty()) narrow_to_profile(plan, agenda);
+  Schedule schedule;
+  if (options.trial.sets.empty()) narrow_to_profile(plan, schedule);
 
   Pool pool(options.implementations.limits());
-  enlist(options.implementations, plan, pool);
-  std::vector<Case> gates = gate_groups(plan, agenda);
-  Held held = hold(plan, pool, std::move(agenda), options.trial);
-  std::erase_if(gates, [&](const Case& gate) { return !has_passed(gate, held.tally); });
+  start_workers(options.implementations, plan, pool);
+  std::vector<Case> prechecks = precheck_groups(plan, schedule);
+  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  std::erase_if(prechecks, [&](const Case& precheck) { return !has_passed(precheck, result.tally); });
 
   const bench::Results results = [&] {
     Progress progress;
-    return bench::time_all(plan, gates, method, pool, std::bind_front(&Progress::show, &progress));
+    return bench::time_all(plan, prechecks, method, pool, std::bind_front(&Progress::show, &progress));
   }();
   for (const auto& lines : {bench::observation_lines(results), bench::derived_lines(results)}) {
-    for (const std::string& line : lines) held.writer->measure(line);
+    for (const std::string& line : lines) result.writer->measure(line);
   }
-  const Exit exit = conclude(plan, held, options.trial.out);
+  const Exit exit = conclude(plan, result, options.trial.out);
   print(format_sections({published_section(published, results)}));
   return exit;
 }

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "answer/diff_answer.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/conclusion.hpp"
-#include "report/bench_terminal.hpp"
-#include "run/diff_answer.hpp"
+#include "report/text/bench.hpp"
 
 namespace pqtrial::cli {
 namespace {

@@ -26,19 +26,19 @@ std::vector<std::string> specs_of(const CompareOptions& options) {
 Exit run_comparison(CompareOptions& options) {
   Plan plan = new_plan("compare", options.trial);
   plan.profile = *named<Profile>(options.profile);
-  Agenda agenda;
-  apply_profile(plan, {"interop", "mutation", "edge", "formats"}, !options.trial.sets.empty(), agenda);
+  Schedule schedule;
+  apply_profile(plan, {"interop", "mutation", "edge", "formats"}, !options.trial.sets.empty(), schedule);
   options.implementations.specs = specs_of(options);
   Pool pool(options.implementations.limits());
-  enlist(options.implementations, plan, pool);
+  start_workers(options.implementations, plan, pool);
   for (const Implementation& impl : plan.implementations) {
     if (impl.variant.empty()) continue;
     throw TrialError(fmt::format("{} is a {} variant. Its algorithms are not the standard's, so it cannot be compared",
                                  impl.label, impl.variant));
   }
-  schedule_suites(plan, agenda);
-  Held held = hold(plan, pool, std::move(agenda), options.trial);
-  return conclude(plan, held, options.trial.out);
+  schedule_suites(plan, schedule);
+  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  return conclude(plan, result, options.trial.out);
 }
 
 const Registered kCompare(31, [] {

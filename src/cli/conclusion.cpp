@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "report/bench_terminal.hpp"
-#include "report/comparison.hpp"
-#include "report/html.hpp"
-#include "report/terminal.hpp"
+#include "report/html/page.hpp"
+#include "report/text/bench.hpp"
+#include "report/text/comparison.hpp"
+#include "report/text/terminal.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -30,15 +30,16 @@ void print_trial(const View& view) {
 
 }  // namespace
 
-Exit conclude(const Plan& plan, Held& held, const std::string& folder, const std::optional<Expectations>& expected) {
-  const Manifest& manifest = held.writer->close(held.tally.counts());
+Exit conclude(const Plan& plan, RunResult& result, const std::string& folder,
+              const std::optional<Expectations>& expected) {
+  const Manifest& manifest = result.writer->close(result.tally.counts());
   const Bundle bundle(folder, plan);
-  const Summary summary(bundle, std::move(held.tally));
+  const Summary summary(bundle, std::move(result.tally));
   Answer answer = summary.answer();
-  if (summary.comparison) held.writer->attach("comparison.json", comparison_json(*summary.comparison, answer));
+  if (summary.comparison) result.writer->attach("comparison.json", comparison_json(*summary.comparison, answer));
   // The page moves with its folder, so its commands do not name that.
-  held.writer->attach(kReportFile, html_report(view_of(summary, manifest, answer, ".")));
-  held.writer->seal();
+  result.writer->attach(kReportFile, html_report(view_of(summary, manifest, answer, ".")));
+  result.writer->seal();
 
   if (expected) answer = summary.answer(expected);
   summary.comparison ? print_comparison(summary, answer, folder)

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "answer/diff_answer.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/bench_diff.hpp"
 #include "cli/conclusion.hpp"
 #include "findings/labels.hpp"
-#include "run/diff_answer.hpp"
 #include "verify/audit.hpp"
 
 namespace pqtrial::cli {

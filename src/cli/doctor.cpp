@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "cli/implementations.hpp"
 #include "report/view.hpp"
-#include "suites/checkup.hpp"
+#include "suites/adapter_check.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -33,12 +33,12 @@ bool examine(const Implementation& impl, Pool& pool) {
     return faults.empty();
   }
 
-  Crew crew(pool);
+  WorkerSet workers(pool);
   std::vector<Complaint> complaints;
   std::uint64_t right = 0;
   for (const ParameterSet* set : impl.sets) {
     if (!set->is_standard()) continue;
-    for (const Record& record : crew.run(checkup_cases(&impl, *set)).records) {
+    for (const Record& record : workers.run(adapter_check_cases(&impl, *set)).records) {
       const Rule& rule = record.trial.rule;
       const std::optional<std::string> reason = complaint_about(record);
       if (!reason && record.judgement.verdict != Verdict::not_applicable) ++right;
@@ -65,7 +65,7 @@ bool examine(const Implementation& impl, Pool& pool) {
 Exit doctor(const ImplOptions& options) {
   Plan plan;
   Pool pool(options.limits());
-  enlist(options, plan, pool);
+  start_workers(options, plan, pool);
   bool sound = true;
   for (const Implementation& impl : plan.implementations) sound = examine(impl, pool) && sound;
   return sound ? Exit::ok : Exit::failed;

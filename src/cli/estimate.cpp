@@ -1,4 +1,4 @@
-#include "report/estimate.hpp"
+#include "report/estimate/estimate.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "cli/trial.hpp"
-#include "report/estimate_checklist.hpp"
+#include "report/estimate/checklist.hpp"
 #include "verify/consistency.hpp"
 
 namespace pqtrial::cli {

@@ -1,4 +1,4 @@
-#include "report/explain.hpp"
+#include "report/text/explain.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "formats/export.hpp"
+#include "formats/wycheproof/export.hpp"
 
 #include <fmt/core.h>
 
@@ -36,10 +36,10 @@ wycheproof::Export export_set(const ExportOptions& options, const ParameterSet& 
   plan.profile = *named<Profile>(options.profile);
   plan.sets = {&set};
   plan.implementations.push_back(vector_reader(set));
-  Agenda agenda;
-  edge_groups(plan, agenda);
+  Schedule schedule;
+  edge_groups(plan, schedule);
   std::vector<Case> cases;
-  for (const Group& group : agenda.groups) std::ranges::move(group.build(), std::back_inserter(cases));
+  for (const Group& group : schedule.groups) std::ranges::move(group.build(), std::back_inserter(cases));
   return wycheproof::export_cases(set, cases,
                                   fmt::format("Made by: pqtrial vectors export --set {} --profile {} --seed {}",
                                               set.name, options.profile, shell_quoted(options.seed)));

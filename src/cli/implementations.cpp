@@ -74,7 +74,7 @@ void set_variable(Resolved& resolved, const std::string& assignment) {
 
 Implementation& start(Resolved resolved, Plan& plan, Pool& pool) {
   Implementation& impl = plan.implementations.emplace_back(std::move(resolved.implementation));
-  pool.enlist(impl, std::move(resolved.launch), std::move(resolved.keep_alive));
+  pool.start(impl, std::move(resolved.launch), std::move(resolved.keep_alive));
   return impl;
 }
 
@@ -100,7 +100,7 @@ Limits ImplOptions::limits() const {
   return {timeout, std::min<std::uint64_t>(memory_mib, 1 << 30) << 20};
 }
 
-void enlist(const ImplOptions& options, Plan& plan, Pool& pool) {
+void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
   const std::vector<Spec> specs = parse_specs(options.specs);
   const Settings launchers = by_label("--launcher", options.launchers, specs, true);
   const Settings environment = by_label("--env", options.environment, specs, false);
@@ -124,7 +124,7 @@ void enlist(const ImplOptions& options, Plan& plan, Pool& pool) {
   }
 }
 
-void enlist_partner(Plan& plan, Pool& pool) {
+void start_partner(Plan& plan, Pool& pool) {
   const std::vector<Impl> on_trial = subjects(plan);
   if (on_trial.size() != 1 || on_trial[0]->spec == "reference") return;
   Spec spec{"reference", "reference"};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "engine/crew.hpp"
+#include "engine/worker_set.hpp"
 #include "model/plan.hpp"
 
 namespace pqtrial::cli {
@@ -18,8 +18,8 @@ struct ImplOptions {
 };
 
 // Adds the named implementations to the plan, starts a worker for each, and waits for their hellos.
-void enlist(const ImplOptions& options, Plan& plan, Pool& pool);
+void start_workers(const ImplOptions& options, Plan& plan, Pool& pool);
 // Adds the reference, if the plan has just one library that claims the standards and that is not the reference.
-void enlist_partner(Plan& plan, Pool& pool);
+void start_partner(Plan& plan, Pool& pool);
 
 }  // namespace pqtrial::cli

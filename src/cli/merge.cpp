@@ -18,11 +18,11 @@ Exit merge(const MergeOptions& options) {
   const Plan plan = merged_plan(shards);
   for (const Bundle& shard : shards) require_sound(shard.folder());
 
-  Held held;
-  held.writer = std::make_unique<BundleWriter>(options.out, plan);
-  append_shards(shards, *held.writer);
-  held.tally = tally_of(Bundle(options.out, plan));
-  return conclude(plan, held, options.out, expected);
+  RunResult result;
+  result.writer = std::make_unique<BundleWriter>(options.out, plan);
+  append_shards(shards, *result.writer);
+  result.tally = tally_of(Bundle(options.out, plan));
+  return conclude(plan, result, options.out, expected);
 }
 
 const Registered kMerge(80, [] {

@@ -1,4 +1,4 @@
-#include "suites/replay.hpp"
+#include "suites/replay/replay.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "base/system.hpp"
 #include "cli/conclusion.hpp"
 #include "findings/usability.hpp"
-#include "report/hackathon.hpp"
+#include "report/exports/hackathon.hpp"
 #include "verify/consistency.hpp"
 
 namespace pqtrial::cli {
@@ -21,10 +21,10 @@ struct ReplayOptions {
   bool strict = false, keep_secrets = false;
 };
 
-Impl enlist_checker(Plan& plan, Pool& pool) {
+Impl start_checker(Plan& plan, Pool& pool) {
   const auto named = std::ranges::find(plan.implementations, "reference", &Implementation::spec);
   if (named != plan.implementations.end()) return &*named;
-  enlist({.specs = {free_label(plan, "reference") + "=reference"}}, plan, pool);
+  start_workers({.specs = {free_label(plan, "reference") + "=reference"}}, plan, pool);
   plan.implementations.back().role = Implementation::Role::partner;
   return &plan.implementations.back();
 }
@@ -33,19 +33,19 @@ Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
   require_sound(options.source);
   const Bundle bundle(options.source);
   Pool pool(options.implementations.limits());
-  enlist(options.implementations, plan, pool);
-  const Impl checker = enlist_checker(plan, pool);
-  Agenda agenda;
-  std::vector<Stored> stored = stored_in(bundle, plan, agenda);
+  start_workers(options.implementations, plan, pool);
+  const Impl checker = start_checker(plan, pool);
+  Schedule schedule;
+  std::vector<Stored> stored = stored_in(bundle, plan, schedule);
   if (stored.empty()) {
     throw TrialError(
         fmt::format("{} holds no artifacts of these sets. They come from the interop and formats suites of "
                     "a run with --keep all",
                     options.source));
   }
-  replay_groups(plan, checker, std::move(stored), agenda);
-  Held held = hold(plan, pool, std::move(agenda), options.trial);
-  return conclude(plan, held, options.trial.out);
+  replay_groups(plan, checker, std::move(stored), schedule);
+  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  return conclude(plan, result, options.trial.out);
 }
 
 [[noreturn]] void nothing_to_replay(const ReplayOptions& options, const Inventory& inventory) {
@@ -77,8 +77,8 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
   limits.keep_errors = options.keep_secrets;
   if (!options.keep_secrets) forbid_core_dumps();
   Pool pool(limits);
-  enlist(options.implementations, plan, pool);
-  const Impl checker = enlist_checker(plan, pool);
+  start_workers(options.implementations, plan, pool);
+  const Impl checker = start_checker(plan, pool);
 
   Inventory inventory = read_artifacts(options.source, plan.sets);
   print(inventory_summary(inventory, plan.created));
@@ -90,15 +90,15 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
       for (auto& [field, value] : artifact.parts) value.secret = false;
     }
   }
-  Agenda agenda;
-  replay_groups(plan, checker, stored_in(inventory, plan, agenda), agenda);
-  Held held = hold(plan, pool, std::move(agenda), options.trial);
-  held.writer->flush();
-  held.writer->attach(kFilesFile, inventory_json(inventory));
+  Schedule schedule;
+  replay_groups(plan, checker, stored_in(inventory, plan, schedule), schedule);
+  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  result.writer->flush();
+  result.writer->attach(kFilesFile, inventory_json(inventory));
   for (const auto& [consumer, table] : compatibility_tables(Bundle(options.trial.out, plan), inventory)) {
-    held.writer->attach(table_name(plan, consumer), table);
+    result.writer->attach(table_name(plan, consumer), table);
   }
-  return conclude(plan, held, options.trial.out);
+  return conclude(plan, result, options.trial.out);
 }
 
 Exit replay(ReplayOptions& options) {

@@ -1,6 +1,6 @@
 #include "cli/conclusion.hpp"
-#include "report/exports.hpp"
-#include "report/html.hpp"
+#include "report/exports/exports.hpp"
+#include "report/html/page.hpp"
 #include "verify/audit.hpp"
 
 namespace pqtrial::cli {

@@ -40,15 +40,15 @@ Exit run(RunOptions& options) {
   plan.keep_all = options.keep == "all";
   plan.shard = parse_shard(options.shard);
   plan.vector_paths = options.vectors;
-  Agenda agenda;
-  apply_profile(plan, options.suites, !options.trial.sets.empty(), agenda);
+  Schedule schedule;
+  apply_profile(plan, options.suites, !options.trial.sets.empty(), schedule);
 
   Pool pool(options.implementations.limits());
-  enlist(options.implementations, plan, pool);
-  if (needs_partner(plan)) enlist_partner(plan, pool);
-  schedule_suites(plan, agenda);
-  Held held = hold(plan, pool, std::move(agenda), options.trial);
-  return conclude(plan, held, options.trial.out, expected);
+  start_workers(options.implementations, plan, pool);
+  if (needs_partner(plan)) start_partner(plan, pool);
+  schedule_suites(plan, schedule);
+  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  return conclude(plan, result, options.trial.out, expected);
 }
 
 const Registered kRun(10, [] {

@@ -55,7 +55,7 @@ struct Done {
   }
 };
 
-void commit(const Done& done, bool keep_all, Held& held) {
+void commit(const Done& done, bool keep_all, RunResult& result) {
   for (const auto& [impl, what] : done.results.interruptions) {
     std::string line;
     JsonWriter(line)
@@ -65,14 +65,14 @@ void commit(const Done& done, bool keep_all, Held& held) {
         .member("group", done.encoded.entry.id)
         .member("what", what)
         .end_object();
-    held.writer->measure(line);
+    result.writer->measure(line);
     tell(fmt::format("note: {}: {}, from outside. Its requests were sent again", impl->label, what));
   }
-  held.writer->append(done.encoded);
+  result.writer->append(done.encoded);
   for (const Record& record : done.results.records) {
-    if (is_kept(record, keep_all)) held.tally.add(record);
+    if (is_kept(record, keep_all)) result.tally.add(record);
   }
-  held.tally.add_dropped(done.encoded.entry);
+  result.tally.add_dropped(done.encoded.entry);
 }
 
 }  // namespace
@@ -120,42 +120,42 @@ Plan new_plan(std::string command, TrialOptions& options) {
   return plan;
 }
 
-Held hold(Plan& plan, Pool& pool, Agenda agenda, const TrialOptions& options) {
-  const std::vector<std::size_t> indexes = groups_of_shard(agenda.groups, plan.shard);
+RunResult execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions& options) {
+  const std::vector<std::size_t> indexes = groups_of_shard(schedule.groups, plan.shard);
   plan.tool_sha256 = circumstances().get().tool_sha256;
   plan.host = circumstances().get().host;
-  plan.inputs = std::move(agenda.inputs);
-  plan.omissions = std::move(agenda.omissions);
-  plan.groups = agenda.groups.size();
+  plan.inputs = std::move(schedule.inputs);
+  plan.omissions = std::move(schedule.omissions);
+  plan.groups = schedule.groups.size();
   plan.shard_groups = indexes.size();
 
-  Held held;
-  held.writer = std::make_unique<BundleWriter>(options.out, plan, options.resume);
-  const std::size_t resumed = std::min(held.writer->resumed_groups(), indexes.size());
-  if (resumed > 0) held.tally = tally_of(Bundle(options.out, plan));
+  RunResult result;
+  result.writer = std::make_unique<BundleWriter>(options.out, plan, options.resume);
+  const std::size_t resumed = std::min(result.writer->resumed_groups(), indexes.size());
+  if (resumed > 0) result.tally = tally_of(Bundle(options.out, plan));
   const auto left = std::span(indexes).subspan(resumed);
 
   double total_cost = 1;
   double spent = 0;
-  for (const std::size_t index : left) total_cost += static_cast<double>(agenda.groups[index].cost);
+  for (const std::size_t index : left) total_cost += static_cast<double>(schedule.groups[index].cost);
   Progress progress;
   run_in_order(left.size(), options.jobs > 0 ? options.jobs : core_count(), [&]() -> Lane {
-    return [&, crew = std::make_shared<Crew>(pool)](std::size_t position) -> Product {
-      Group& group = agenda.groups[left[position]];
+    return [&, workers = std::make_shared<WorkerSet>(pool)](std::size_t position) -> Product {
+      Group& group = schedule.groups[left[position]];
       std::vector<Case> cases = std::exchange(group.build, nullptr)();
       if (!plan.only.empty()) std::erase_if(cases, [&](const Case& c) { return c.id != plan.only; });
-      auto done = std::make_shared<Done>(Done{crew->run(std::move(cases))});
+      auto done = std::make_shared<Done>(Done{workers->run(std::move(cases))});
       done->encoded = encode_group(left[position], group.id, done->results.records, plan.keep_all);
       const auto finish = [&, done] {
-        commit(*done, plan.keep_all, held);
+        commit(*done, plan.keep_all, result);
         spent += static_cast<double>(group.cost);
         progress.show(spent / total_cost,
-                      fmt::format("{} · {}", counted(held.tally.counts().total(), "case"), group.id));
+                      fmt::format("{} · {}", counted(result.tally.counts().total(), "case"), group.id));
       };
       return {finish, done->memory()};
     };
   });
-  return held;
+  return result;
 }
 
 }  // namespace pqtrial::cli

@@ -24,12 +24,12 @@ struct TrialOptions {
 // Checks --out, so that a taken folder costs no work, and names a new one under pqtrial-out if it was not given.
 [[nodiscard]] Plan new_plan(std::string command, TrialOptions& options);
 
-struct Held {
+struct RunResult {
   std::unique_ptr<BundleWriter> writer;  // for `conclude` to close
   Tally tally;
 };
 
 // Completes the plan from the agenda, runs its shard of the groups, and writes their evidence.
-[[nodiscard]] Held hold(Plan& plan, Pool& pool, Agenda agenda, const TrialOptions& options);
+[[nodiscard]] RunResult execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions& options);
 
 }  // namespace pqtrial::cli

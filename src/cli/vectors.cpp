@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "formats/vector_cache.hpp"
+#include "formats/vectors/cache.hpp"
 
 namespace pqtrial::cli {
 namespace {

@@ -32,7 +32,7 @@ std::vector<std::string> hold_against_sources(const VerifyOptions& options, cons
     const ImplOptions reference{.specs = {"reference"}};
     Plan own;
     Pool pool(reference.limits());
-    enlist(reference, own, pool);
+    start_workers(reference, own, pool);
     shown.push_back(hold_against_reference(bundle, pool, &own.implementations.front(), result));
   }
   return shown;

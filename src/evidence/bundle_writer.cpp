@@ -82,7 +82,7 @@ void require_vacant(const Path& folder) {
   }
 }
 
-BundleWriter::Files::Files(const Path& folder, const Kept& kept, Readers readers)
+BundleWriter::Files::Files(const Path& folder, const RareSeeds& kept, Readers readers)
     : pack(folder / kPackFile, kept.pack_size, readers),
       measurements(folder / kMeasurementsFile, kept.measurements_size, readers),
       records(folder / kRecordsFile, kept.records_size, readers),
@@ -141,12 +141,12 @@ void BundleWriter::adopt_finished(const Bundle& bundle) {
   }
 }
 
-BundleWriter::Kept BundleWriter::whole_groups(const Bundle& bundle) {
+BundleWriter::RareSeeds BundleWriter::whole_groups(const Bundle& bundle) {
   const auto groups = bundle.file(kGroupsFile);
   const auto records = bundle.file(kRecordsFile);
   const std::uint64_t pack_size = bundle.pack().damage().value_or(bundle.file(kPackFile)->bytes().size());
   const std::uint64_t measurements_size = bundle.file(kMeasurementsFile)->bytes().size();
-  Kept kept;
+  RareSeeds kept;
   JsonDocument document;
   std::string_view rest = groups->text().substr(0, groups->text().rfind('\n') + 1);
   while (!rest.empty()) {

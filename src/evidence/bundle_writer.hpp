@@ -42,23 +42,23 @@ class BundleWriter {
   void seal();
 
  private:
-  struct Kept {
+  struct RareSeeds {
     std::uint64_t groups = 0, records = 0;
     std::uint64_t groups_size = 0, records_size = 0, pack_size = 0, measurements_size = 0;
   };
   struct Files {
-    Files(const Path& folder, const Kept& kept, Readers readers);
+    Files(const Path& folder, const RareSeeds& kept, Readers readers);
     AppendFile pack, measurements, records, groups;
   };
   void begin(const Plan& plan);
   void resume_run(const Plan& plan);
   void adopt_finished(const Bundle& bundle);
-  static Kept whole_groups(const Bundle& bundle);
+  static RareSeeds whole_groups(const Bundle& bundle);
 
   Path folder_;
   FolderLock lock_;
   Readers readers_;
-  Kept kept_;
+  RareSeeds kept_;
   std::unique_ptr<Files> files_;  // null for a bundle that was finished already
   PackWriter pack_writer_;
   Manifest manifest_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "formats/key.hpp"
-#include "suites/formats.hpp"
+#include "formats/keys/key.hpp"
+#include "suites/formats/formats.hpp"
 
 namespace pqtrial {
 namespace {

@@ -26,22 +26,22 @@ Rule operation_rule(Family family, Op op) {
   return {name_of(op), kClauses[static_cast<int>(family)][static_cast<int>(op)]};
 }
 
-Manner manner_of(const Judgement& judgement, const Step* step) {
+FailureKind failure_of_step(const Judgement& judgement, const Step* step) {
   switch (judgement.verdict) {
     case Verdict::lenient:
-      return Manner::lenient;
+      return FailureKind::lenient;
     case Verdict::accepted_invalid:
-      return Manner::accepts;
+      return FailureKind::accepts;
     case Verdict::misbehaved:
-      return step != nullptr && !step->reply.changed.empty() ? Manner::changes_input : Manner::misbehaves;
+      return step != nullptr && !step->reply.changed.empty() ? FailureKind::changes_input : FailureKind::misbehaves;
     case Verdict::crash:
-      return Manner::crashes;
+      return FailureKind::crashes;
     case Verdict::timeout:
-      return Manner::hangs;
+      return FailureKind::hangs;
     case Verdict::adapter_error:
-      return Manner::breaks_adapter;
+      return FailureKind::breaks_adapter;
     default:
-      return Manner::wrong;
+      return FailureKind::wrong;
   }
 }
 
@@ -63,30 +63,31 @@ std::vector<int> steps_behind(const Record& record) {
 }
 
 // An SLH-DSA signer cannot make a valid signature with a wrong root, and only a slow key generation shows that.
-bool had_a_broken_key(const Question& q, Oracle& oracle) {
+bool had_a_broken_key(const StepValues& q, Oracle& oracle) {
   if (q.set.family != Family::slh_dsa || q.call.op != Op::sign || !q.has(Field::sk)) return false;
   const reference::KeyPair* keys = oracle.keys(q.set, q.in(Field::sk).first(q.set.seed_size));
   return keys != nullptr && !same(keys->sk, q.in(Field::sk));
 }
 
-class Doctor {
+class Diagnoser {
  public:
-  Doctor(const Record& record, Oracle& oracle) : record_(record), c_(record.trial), oracle_(oracle) {}
+  Diagnoser(const Record& record, Oracle& oracle) : record_(record), c_(record.trial), oracle_(oracle) {}
 
   Diagnosis diagnose() {
     d_ = {.record = &record_, .culprit = c_.impls.back(), .rule = c_.rule, .detail = record_.judgement.reason};
     if (record_.judgement.step >= 0) blame(record_.judgement.step);
-    d_.manner = manner_of(record_.judgement, d_.step);
+    d_.failure = failure_of_step(record_.judgement, d_.step);
     if (d_.step == nullptr) return d_;
     if (record_.judgement.check >= 0) {
       const std::string difference = difference_in(c_, c_.checks[record_.judgement.check]);
       if (!difference.empty()) d_.detail = difference;
     }
     // A change to a wrong signature or ciphertext can make it right, and then its maker is at fault.
-    const bool takes_anothers = d_.manner == Manner::accepts && c_.steps[0]->impl != d_.culprit;
-    if (takes_anothers && oracle_.opinion(Question(c_, step_)).kind == Opinion::right) d_.manner = Manner::wrong;
-    if (d_.manner == Manner::wrong) find_the_wrong_step();
-    if (d_.manner == Manner::accepts) d_.dialects = dialects_of(Question(c_, step_), oracle_);
+    const bool takes_anothers = d_.failure == FailureKind::accepts && c_.steps[0]->impl != d_.culprit;
+    if (takes_anothers && oracle_.opinion(StepValues(c_, step_)).kind == Opinion::right)
+      d_.failure = FailureKind::wrong;
+    if (d_.failure == FailureKind::wrong) find_the_wrong_step();
+    if (d_.failure == FailureKind::accepts) d_.deviations = deviations_of(StepValues(c_, step_), oracle_);
     name();
     pinpoint();
     return d_;
@@ -100,17 +101,17 @@ class Doctor {
   }
 
   // The last step whose reply is wrong for its own inputs. Those that the reference cannot vouch for become suspects.
-  bool examine(Opinion (Oracle::*ask)(const Question&), std::vector<int>& suspects) {
+  bool examine(Opinion (Oracle::*ask)(const StepValues&), std::vector<int>& suspects) {
     for (const int step : steps_behind(record_)) {
       if (c_.steps[step]->impl->spec == "reference") continue;
-      const Question q(c_, step);
+      const StepValues q(c_, step);
       const Opinion opinion = (oracle_.*ask)(q);
       if (opinion.kind == Opinion::unknown) suspects.push_back(step);
       if (opinion.kind != Opinion::wrong) continue;
-      std::vector<Dialect> dialects = dialects_of(q, oracle_);
-      if (dialects.empty() && q.status == Status::ok && had_a_broken_key(q, oracle_)) continue;
+      std::vector<Deviation> deviations = deviations_of(q, oracle_);
+      if (deviations.empty() && q.status == Status::ok && had_a_broken_key(q, oracle_)) continue;
       blame(step);
-      d_.dialects = std::move(dialects);
+      d_.deviations = std::move(deviations);
       d_.detail = q.status == Status::refused ? record_.judgement.reason : opinion.why;
       return true;
     }
@@ -126,7 +127,7 @@ class Doctor {
     if (std::ranges::any_of(suspects, [&](int step) { return c_.steps[step]->impl != d_.culprit; })) {
       d_.culprit = nullptr;
     } else {
-      d_.dialects = dialects_of(Question(c_, step_), oracle_);
+      d_.deviations = deviations_of(StepValues(c_, step_), oracle_);
     }
   }
 
@@ -140,9 +141,9 @@ class Doctor {
     d_.culprit = c_.impls.front();
     d_.detail = "the reference refuses what it stored too";
     // Under which dialect would it be accepted?
-    Question q(c_, step_);
+    StepValues q(c_, step_);
     q.status = Status::ok;
-    if (q.call.op == Op::verify) d_.dialects = dialects_of(q, oracle_);
+    if (q.call.op == Op::verify) d_.deviations = deviations_of(q, oracle_);
   }
 
   [[nodiscard]] bool is_premise() const {
@@ -152,19 +153,19 @@ class Doctor {
   }
 
   // A wrong signature that is valid for the message, or malformed, does not come from the way that M′ is built.
-  [[nodiscard]] bool is_beside_the_point(const Question& q) {
+  [[nodiscard]] bool is_beside_the_point(const StepValues& q) {
     constexpr std::string_view kMessageRules[] = {"context", "message", "long-message", "internal-message", "prehash"};
     if (std::ranges::count(kMessageRules, c_.rule.id) == 0 || q.call.op != Op::sign || q.status != Status::ok) {
       return false;
     }
     const auto keys = oracle_.keys_used(q);
-    if (!keys || d_.manner != Manner::wrong) return false;
-    Question verifying = q;
+    if (!keys || d_.failure != FailureKind::wrong) return false;
+    StepValues verifying = q;
     verifying.inputs[Field::sig] = to_bytes(q.out(Field::sig));
     return flaw_of(verifying) != nullptr || reference::verify(q.set, keys->pk, message_of(q), q.out(Field::sig));
   }
 
-  [[nodiscard]] bool needs_implicit_rejection(const Question& q) {
+  [[nodiscard]] bool needs_implicit_rejection(const StepValues& q) {
     const auto keys = q.call.op == Op::decaps ? oracle_.keys_used(q) : std::nullopt;
     return keys && reference::decaps(q.set, keys->sk, q.in(Field::ct)) ==
                        reference::rejection_secret(q.set, keys->sk, q.in(Field::ct));
@@ -172,24 +173,24 @@ class Doctor {
 
   // The edge and formats suites know what their cases are about. For the others, the inputs have to tell.
   void name() {
-    const Question q(c_, step_);
-    if (d_.manner == Manner::changes_input) {
+    const StepValues q(c_, step_);
+    if (d_.failure == FailureKind::changes_input) {
       const bool is_known = named<Field>(d_.step->reply.changed).has_value();
       d_.rule.id = interned("changes-" + (is_known ? d_.step->reply.changed : "input"));
       return;
     }
     // The control in a replayed artifact's case is about the verifier, and not about that artifact.
-    if (c_.suite == "replay" && d_.manner == Manner::accepts && q.call.op == Op::verify &&
+    if (c_.suite == "replay" && d_.failure == FailureKind::accepts && q.call.op == Op::verify &&
         !c_.rule.id.starts_with("invalid-")) {
       d_.rule = {"forgery", operation_rule(q.set.family, q.call.op).clause};
       d_.is_general = true;
       return;
     }
-    if (keeps_its_rule_ || d_.culprit == nullptr || !q.is_whole || d_.manner == Manner::misbehaves) return;
+    if (keeps_its_rule_ || d_.culprit == nullptr || !q.is_whole || d_.failure == FailureKind::misbehaves) return;
     const bool is_constructed = c_.suite == "edge" || c_.suite == "formats";
     if (is_constructed && c_.rule.id != name_of(q.call.op) && !is_premise() && !is_beside_the_point(q)) return;
 
-    const bool takes_bad_input = d_.manner == Manner::accepts || d_.manner == Manner::lenient;
+    const bool takes_bad_input = d_.failure == FailureKind::accepts || d_.failure == FailureKind::lenient;
     if (const Rule* flaw = flaw_of(q)) {
       d_.rule = {flaw->id, flaw->clause.empty() ? c_.rule.clause : flaw->clause, flaw->about};
     } else if (needs_implicit_rejection(q)) {
@@ -205,10 +206,10 @@ class Doctor {
   }
 
   void pinpoint() {
-    const Question q(c_, step_);
-    const std::string place = d_.manner == Manner::accepts   ? z_out_of_range(q)
-                              : d_.rule.id == kHintOnZero.id ? hint_on_zero(q)
-                                                             : "";
+    const StepValues q(c_, step_);
+    const std::string place = d_.failure == FailureKind::accepts ? z_out_of_range(q)
+                              : d_.rule.id == kHintOnZero.id     ? hint_on_zero(q)
+                                                                 : "";
     if (!place.empty()) d_.detail = place;
   }
 
@@ -222,17 +223,17 @@ class Doctor {
 
 }  // namespace
 
-const Dialect* Diagnosis::proven() const {
-  return !dialects.empty() && dialects.front().proven ? dialects.data() : nullptr;
+const Deviation* Diagnosis::proven() const {
+  return !deviations.empty() && deviations.front().proven ? deviations.data() : nullptr;
 }
 
-Diagnosis diagnose(const Record& record, Oracle& oracle) { return Doctor(record, oracle).diagnose(); }
+Diagnosis diagnose(const Record& record, Oracle& oracle) { return Diagnoser(record, oracle).diagnose(); }
 
 std::string difference_in(const Case& c, const Check& check) {
   if (check.kind != Check::Kind::equals || c.is_secret(check.actual) || c.is_secret(check.expected)) return {};
   const Payload* ours = c.payload_of(check.actual);
   const Payload* theirs = c.payload_of(check.expected);
-  if (ours == nullptr || theirs == nullptr || std::max(ours->size(), theirs->size()) > Question::kMaxInput) return {};
+  if (ours == nullptr || theirs == nullptr || std::max(ours->size(), theirs->size()) > StepValues::kMaxInput) return {};
   const Field field = check.actual.is_output() ? check.actual.field : check.expected.field;
   return first_difference(*c.set, field, *c.bytes_of(check.actual), *c.bytes_of(check.expected));
 }

@@ -66,7 +66,7 @@ Finding finding_from(const std::vector<const Member*>& members, const Tally& tal
     const std::vector<Impl>& impls = m->record->trial.impls;
     if (shown.culprit == nullptr) pairs.insert(impls.front()->label + '>' + impls.back()->label);
   }
-  if (const Dialect* dialect = shown.proven()) finding.detail = dialect->explanation();
+  if (const Deviation* deviation = shown.proven()) finding.detail = deviation->explanation();
   finding.title = title_of(shown, ops);
   if (!corners.empty()) finding.detail += "; these rules fail with it: " + listed(corners);
   if (!pairs.empty()) finding.detail += "; the reference cannot tell which side is wrong in " + listed(pairs);

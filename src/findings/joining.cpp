@@ -9,14 +9,14 @@
 namespace pqtrial {
 namespace {
 
-std::string id_for(Impl culprit, const Member& m, std::string_view name, Manner manner) {
+std::string id_for(Impl culprit, const Member& m, std::string_view name, FailureKind failure) {
   // In the order of Manner.
   constexpr auto kEndings = spelled("", "", "-lenient", "", "", "-crash", "-hang", "-adapter");
   return fmt::format("{}/{}/{}{}", culprit != nullptr ? culprit->label : "pair", name_of(m.set()->family), name,
-                     kEndings[static_cast<std::size_t>(manner)]);
+                     kEndings[static_cast<std::size_t>(failure)]);
 }
 
-std::string id_for(const Member& m, const Cause& cause) { return id_for(m.culprit, m, cause.id, Manner::wrong); }
+std::string id_for(const Member& m, const Cause& cause) { return id_for(m.culprit, m, cause.id, FailureKind::wrong); }
 
 std::set<std::string> ids_of(const Members& members) {
   std::set<std::string> ids;
@@ -24,40 +24,41 @@ std::set<std::string> ids_of(const Members& members) {
   return ids;
 }
 
-using DialectKey = std::tuple<std::string, std::string, std::optional<Interface>>;
+using DeviationKey = std::tuple<std::string, std::string, std::optional<Interface>>;
 
 // A draft is in the internal functions, so it shows through every interface. Each interface has its own framing.
-DialectKey key_of(const Member& m, const Dialect& dialect) {
-  return {id_for(m, *dialect.cause), dialect.how, dialect.cause == &kDraft ? std::nullopt : m.step->call.interface};
+DeviationKey key_of(const Member& m, const Deviation& deviation) {
+  return {id_for(m, *deviation.cause), deviation.how,
+          deviation.cause == &kDraft ? std::nullopt : m.step->call.interface};
 }
 
 // A verifier that takes a dialect's signature may just take too much. It speaks the dialect only if it also signs in
 // it, or refuses the standard's signature.
 void doubt_acceptances(Members& members) {
-  std::set<DialectKey> backed;
+  std::set<DeviationKey> backed;
   for (const Member& m : members) {
-    if (m.manner == Manner::accepts) continue;
-    for (const Dialect& dialect : m.dialects) backed.insert(key_of(m, dialect));
+    if (m.failure == FailureKind::accepts) continue;
+    for (const Deviation& deviation : m.deviations) backed.insert(key_of(m, deviation));
   }
   for (Member& m : members) {
-    if (m.proven() != nullptr && !backed.contains(key_of(m, *m.proven()))) m.dialects.clear();
+    if (m.proven() != nullptr && !backed.contains(key_of(m, *m.proven()))) m.deviations.clear();
   }
 }
 
 // Any dialect would refuse a valid signature, so a refusal joins only one that another case has proven.
 void join_proven_causes(Members& members) {
-  std::set<DialectKey> proofs;
+  std::set<DeviationKey> proofs;
   for (const Member& m : members) {
     if (m.proven() != nullptr) proofs.insert(key_of(m, *m.proven()));
   }
   const std::set<std::string> ids = ids_of(members);
   for (Member& m : members) {
-    const auto dialect =
-        std::ranges::find_if(m.dialects, [&](const Dialect& d) { return proofs.contains(key_of(m, d)); });
-    if (dialect == m.dialects.end()) continue;
+    const auto deviation =
+        std::ranges::find_if(m.deviations, [&](const Deviation& d) { return proofs.contains(key_of(m, d)); });
+    if (deviation == m.deviations.end()) continue;
     // The drafts have no prefix either, and for ML-DSA-44 that is all that their signatures show.
-    const bool is_draft = dialect->cause == &kInternalInterface && ids.contains(id_for(m, kDraft));
-    m.id = id_for(m, is_draft ? kDraft : *dialect->cause);
+    const bool is_draft = deviation->cause == &kInternalInterface && ids.contains(id_for(m, kDraft));
+    m.id = id_for(m, is_draft ? kDraft : *deviation->cause);
   }
 }
 
@@ -68,13 +69,13 @@ void join_namesakes(Members& members) {
     if (!m.is_alone()) continue;
     std::vector<std::string> candidates;
     candidates.reserve(m.features.size());
-    for (const std::string_view feature : m.features) candidates.push_back(id_for(m.culprit, m, feature, m.manner));
-    if (m.manner == Manner::lenient) candidates.push_back(id_for(m.culprit, m, m.rule.id, Manner::accepts));
+    for (const std::string_view feature : m.features) candidates.push_back(id_for(m.culprit, m, feature, m.failure));
+    if (m.failure == FailureKind::lenient) candidates.push_back(id_for(m.culprit, m, m.rule.id, FailureKind::accepts));
     if (m.culprit == nullptr) {
       const Case& c = m.record->trial;
-      for (const Impl impl : c.impls) candidates.push_back(id_for(impl, m, m.rule.id, m.manner));
+      for (const Impl impl : c.impls) candidates.push_back(id_for(impl, m, m.rule.id, m.failure));
       for (const auto* written : {"spki-encoding", "pkcs8-encoding", "pem-layout"}) {
-        if (c.steps[0]->call.op == Op::export_key) candidates.push_back(id_for(c.impls[0], m, written, m.manner));
+        if (c.steps[0]->call.op == Op::export_key) candidates.push_back(id_for(c.impls[0], m, written, m.failure));
       }
     }
     const auto found = std::ranges::find_if(candidates, [&](const std::string& id) { return ids.contains(id); });
@@ -85,7 +86,7 @@ void join_namesakes(Members& members) {
 // Whether ordinary input fails in such a way that a corner's failure says nothing new. One accepted forgery does not
 // explain a missing check; a verifier that accepts most of them does.
 bool explains_corners(const Member& m, const Tally& tally) {
-  if (m.manner != Manner::accepts) return true;
+  if (m.failure != FailureKind::accepts) return true;
   const Counts& counts = tally.cells()[m.symptom->cell].counts;
   return m.record->trial.suite == "mutation" && 2 * counts[Verdict::accepted_invalid] > counts.total();
 }
@@ -99,16 +100,16 @@ void join_corners(Members& members, const Tally& tally) {
     std::set<std::string> corners;
     bool fails_at_once = false;
   };
-  std::map<std::tuple<Impl, Family, Op, Manner>, Operation> operations;
+  std::map<std::tuple<Impl, Family, Op, FailureKind>, Operation> operations;
   const auto operation = [&](const Member& m) -> Operation& {
-    return operations[{m.culprit, m.set()->family, m.op(), m.manner}];
+    return operations[{m.culprit, m.set()->family, m.op(), m.failure}];
   };
   for (const Member& m : members) {
     if (!m.is_general || !m.is_alone() || !explains_corners(m, tally)) continue;
     Operation& own = operation(m);
     own.id = m.id;
     own.sets.insert(m.set());
-    own.fails_at_once = own.fails_at_once || m.manner == Manner::accepts || m.is_the_ordinary_case();
+    own.fails_at_once = own.fails_at_once || m.failure == FailureKind::accepts || m.is_the_ordinary_case();
   }
   for (const Member& m : members) {
     if (!m.is_general && m.is_alone() && operation(m).sets.contains(m.set())) operation(m).corners.insert(m.id);
@@ -132,14 +133,14 @@ std::optional<Op> repeated_by(const Member& m) {
 void join_consequences(Members& members) {
   std::map<std::tuple<Impl, const ParameterSet*, std::optional<Op>>, std::string> wrong;
   for (const Member& m : members) {
-    if (m.is_general && m.manner == Manner::wrong && m.step->reply.status == Status::ok) {
+    if (m.is_general && m.failure == FailureKind::wrong && m.step->reply.status == Status::ok) {
       wrong.emplace(std::tuple{m.culprit, m.set(), m.op()}, m.id);
     }
   }
   std::map<std::string, std::string> moved;
   for (const Member& m : members) {
     const auto source = wrong.find({m.culprit, m.set(), repeated_by(m)});
-    if (source != wrong.end() && m.is_alone() && m.manner == Manner::wrong) moved.emplace(m.id, source->second);
+    if (source != wrong.end() && m.is_alone() && m.failure == FailureKind::wrong) moved.emplace(m.id, source->second);
   }
   for (Member& m : members) {
     if (const auto target = moved.find(m.id); target != moved.end()) m.id = target->second;
@@ -151,12 +152,13 @@ void join_formats(Members& members) {
   std::map<std::tuple<Impl, Family, Op>, std::string> broken;
   for (const Member& m : members) {
     const bool is_plain_dialect = m.proven() != nullptr && m.features == std::vector<std::string_view>{"empty-context"};
-    const bool is_wrong = m.is_general && m.manner == Manner::wrong && (m.is_the_ordinary_case() || is_plain_dialect);
+    const bool is_wrong =
+        m.is_general && m.failure == FailureKind::wrong && (m.is_the_ordinary_case() || is_plain_dialect);
     if (is_wrong || m.rule.id == kChangedCiphertext.id)
       broken.emplace(std::tuple{m.culprit, m.set()->family, m.op()}, m.id);
   }
   for (Member& m : members) {
-    if (m.record->trial.suite != "formats" || m.manner != Manner::wrong || !m.is_alone()) continue;
+    if (m.record->trial.suite != "formats" || m.failure != FailureKind::wrong || !m.is_alone()) continue;
     const Op used = m.op() == Op::issue ? Op::sign : m.op() == Op::verify_cert ? Op::verify : m.op();
     for (const Op op : {used, Op::keygen}) {
       if (const auto found = broken.find({m.culprit, m.set()->family, op}); found != broken.end()) m.id = found->second;
@@ -174,7 +176,8 @@ Members join_symptoms(const Tally& tally) {
   }
   doubt_acceptances(members);
   for (Member& m : members) {
-    m.id = m.own_id = m.proven() != nullptr ? id_for(m, *m.proven()->cause) : id_for(m.culprit, m, m.rule.id, m.manner);
+    m.id = m.own_id =
+        m.proven() != nullptr ? id_for(m, *m.proven()->cause) : id_for(m.culprit, m, m.rule.id, m.failure);
   }
   join_proven_causes(members);
   join_namesakes(members);

@@ -9,14 +9,14 @@ namespace {
 // In the microseconds of cost_of.
 constexpr std::uint64_t kSlhAllowance = 20'000'000;
 
-std::optional<ByteView> rnd_of(const Question& q) {
+std::optional<ByteView> rnd_of(const StepValues& q) {
   return q.has(Field::rnd) ? std::optional{q.in(Field::rnd)} : std::nullopt;
 }
 
 Opinion refused_wrongly() { return {Opinion::wrong, "the reference takes the same input"}; }
 
 // Outputs that the library does not give are passed over.
-Opinion compared(const Question& q, std::initializer_list<std::pair<Field, ByteView>> expected) {
+Opinion compared(const StepValues& q, std::initializer_list<std::pair<Field, ByteView>> expected) {
   if (q.status == Status::refused) return refused_wrongly();
   for (const auto& [field, bytes] : expected) {
     if (!q.outputs.contains(field) || same(q.out(field), bytes)) continue;
@@ -25,18 +25,18 @@ Opinion compared(const Question& q, std::initializer_list<std::pair<Field, ByteV
   return {Opinion::right};
 }
 
-Opinion of_verdict(const Question& q, bool valid) {
+Opinion of_verdict(const StepValues& q, bool valid) {
   if (valid == (q.status == Status::ok)) return {Opinion::right};
   return valid ? refused_wrongly() : Opinion{Opinion::wrong, "the reference refuses the same input"};
 }
 
-Opinion encaps_opinion(const Question& q) {
+Opinion encaps_opinion(const StepValues& q) {
   if (!q.has(Field::m)) return q.status == Status::refused ? refused_wrongly() : Opinion{};
   const auto sent = reference::encaps(q.set, q.in(Field::pk), q.in(Field::m));
   return sent ? compared(q, {{Field::ct, sent->ct}, {Field::ss, sent->ss}}) : Opinion{};
 }
 
-Opinion of_signing(const Question& q, const reference::KeyPair& keys) {
+Opinion of_signing(const StepValues& q, const reference::KeyPair& keys) {
   if (q.set.family == Family::ml_dsa && !reference::check_sk(q.set, keys.sk)) return {};
   if (q.status == Status::refused) return refused_wrongly();
   if (q.call.deterministic || q.has(Field::rnd)) {
@@ -49,11 +49,11 @@ Opinion of_signing(const Question& q, const reference::KeyPair& keys) {
 
 }  // namespace
 
-reference::Message message_of(const Question& q) {
+reference::Message message_of(const StepValues& q) {
   return {*q.call.interface, q.in(Field::msg), q.in(Field::ctx), q.call.hash, q.in(Field::mu)};
 }
 
-std::string signing_difference(const Question& q, ByteView sk, std::optional<ByteView> rnd) {
+std::string signing_difference(const StepValues& q, ByteView sk, std::optional<ByteView> rnd) {
   const ByteView sig = q.out(Field::sig);
   if (q.set.family == Family::ml_dsa) {
     return first_difference(q.set, Field::sig, sig, reference::sign(q.set, sk, message_of(q), rnd).value_or(Bytes{}));
@@ -80,7 +80,7 @@ const reference::KeyPair* Oracle::keys(const ParameterSet& set, ByteView seed) {
   return entry->second ? &*entry->second : nullptr;
 }
 
-std::optional<reference::KeyPair> Oracle::keys_used(const Question& q) {
+std::optional<reference::KeyPair> Oracle::keys_used(const StepValues& q) {
   if (q.has(Field::seed)) {
     const reference::KeyPair* pair = keys(q.set, q.in(Field::seed));
     return pair != nullptr ? std::optional{*pair} : std::nullopt;
@@ -90,7 +90,7 @@ std::optional<reference::KeyPair> Oracle::keys_used(const Question& q) {
   return reference::KeyPair{*std::move(pk), to_bytes(q.in(Field::sk))};
 }
 
-Opinion Oracle::of_keygen(const Question& q) {
+Opinion Oracle::of_keygen(const StepValues& q) {
   if (q.status == Status::refused) return refused_wrongly();
   ByteView seed = q.has(Field::seed) ? q.in(Field::seed) : q.out(Field::seed);
   const ByteView sk = q.out(Field::sk);
@@ -103,7 +103,7 @@ Opinion Oracle::of_keygen(const Question& q) {
   return compared(q, {{Field::pk, *reference::public_key(q.set, sk)}});
 }
 
-Opinion Oracle::of_private_operation(const Question& q) {
+Opinion Oracle::of_private_operation(const StepValues& q) {
   const auto pair = keys_used(q);
   if (!pair) return {};
   if (q.call.op == Op::sign) return of_signing(q, *pair);
@@ -111,7 +111,7 @@ Opinion Oracle::of_private_operation(const Question& q) {
   return ss ? compared(q, {{Field::ss, *ss}}) : Opinion{};
 }
 
-Opinion Oracle::opinion(const Question& q) {
+Opinion Oracle::opinion(const StepValues& q) {
   if (!q.is_whole || (q.status != Status::ok && q.status != Status::refused)) return {};
   if (q.call.op == Op::verify) {
     return of_verdict(q, reference::verify(q.set, q.in(Field::pk), message_of(q), q.in(Field::sig)));
@@ -123,7 +123,7 @@ Opinion Oracle::opinion(const Question& q) {
   return q.call.op == Op::check ? Opinion{} : of_private_operation(q);
 }
 
-Opinion Oracle::second_opinion(const Question& q) {
+Opinion Oracle::second_opinion(const StepValues& q) {
   const bool is_repeatable = q.call.deterministic || q.has(Field::rnd);
   if (q.set.family != Family::slh_dsa || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) {
     return {Opinion::right};

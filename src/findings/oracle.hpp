@@ -1,7 +1,7 @@
 // The reference's opinion of one reply, given the inputs that the step really got.
 #pragma once
 
-#include "findings/question.hpp"
+#include "findings/step_values.hpp"
 #include "reference/reference.hpp"
 
 namespace pqtrial {
@@ -15,27 +15,27 @@ struct Opinion {
 class Oracle {
  public:
   // Of an SLH-DSA signature, only whether it is valid and has the right R.
-  [[nodiscard]] Opinion opinion(const Question& q);
+  [[nodiscard]] Opinion opinion(const StepValues& q);
   // Of all the bytes of an SLH-DSA signature, which is slow. `opinion` must have found it right.
-  [[nodiscard]] Opinion second_opinion(const Question& q);
+  [[nodiscard]] Opinion second_opinion(const StepValues& q);
 
   // Remembered. Null for a bad seed, and once SLH-DSA has used up its allowance of time.
   [[nodiscard]] const reference::KeyPair* keys(const ParameterSet& set, ByteView seed);
   // Expanded, and the public key that belongs to it.
-  [[nodiscard]] std::optional<reference::KeyPair> keys_used(const Question& q);
+  [[nodiscard]] std::optional<reference::KeyPair> keys_used(const StepValues& q);
 
  private:
   [[nodiscard]] bool affords(const ParameterSet& set, Op op);
-  [[nodiscard]] Opinion of_keygen(const Question& q);
-  [[nodiscard]] Opinion of_private_operation(const Question& q);
+  [[nodiscard]] Opinion of_keygen(const StepValues& q);
+  [[nodiscard]] Opinion of_private_operation(const StepValues& q);
 
   std::map<std::pair<const ParameterSet*, Bytes>, std::optional<reference::KeyPair>> keys_;
   std::uint64_t spent_ = 0;
 };
 
-[[nodiscard]] reference::Message message_of(const Question& q);
+[[nodiscard]] reference::Message message_of(const StepValues& q);
 // How the reply's signature differs from the one that the key makes with `rnd`; empty if it does not. For SLH-DSA only
 // R is compared, since the rest is slow to make.
-[[nodiscard]] std::string signing_difference(const Question& q, ByteView sk, std::optional<ByteView> rnd);
+[[nodiscard]] std::string signing_difference(const StepValues& q, ByteView sk, std::optional<ByteView> rnd);
 
 }  // namespace pqtrial

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "findings/question.hpp"
+#include "findings/step_values.hpp"
 #include "findings/wrong_vectors.hpp"
 
 namespace pqtrial {
@@ -36,7 +36,7 @@ std::string Tally::looks_of(const Record& record) const {
   }
   if (judgement.step < 0) return looks;
   const Step& step = *c.steps[judgement.step];
-  const Question q(c, judgement.step);
+  const StepValues q(c, judgement.step);
   const Rule* flaw = flaw_of(q);
   return looks + fmt::format(" {} {} {} {} {} {} {}", step.impl->label, name_of(step.call.op), name_of(q.status),
                              step.call.interface ? name_of(*step.call.interface) : "", step.reply.changed,

@@ -33,25 +33,26 @@ std::string wrongness(const Diagnosis& d, Family family, const std::string& wher
                               : "refuses valid input in " + where;
 }
 
-std::string deed(const Diagnosis& d, const std::set<Op>& ops) {
+std::string predicate(const Diagnosis& d, const std::set<Op>& ops) {
   const Family family = d.record->trial.set->family;
-  if (const Dialect* dialect = d.proven()) return fmt::format(fmt::runtime(dialect->cause->title), name_of(family));
+  if (const Deviation* deviation = d.proven())
+    return fmt::format(fmt::runtime(deviation->cause->title), name_of(family));
   const std::string where = fmt::format("{} {}", name_of(family), operation_names(ops));
   const std::string place = d.is_general ? "in " + where : fmt::format("on {}", d.rule.about);
-  switch (d.manner) {
-    case Manner::wrong:
+  switch (d.failure) {
+    case FailureKind::wrong:
       return wrongness(d, family, where);
-    case Manner::accepts:
-    case Manner::lenient:
+    case FailureKind::accepts:
+    case FailureKind::lenient:
       return d.is_general ? fmt::format("accepts invalid {} signatures", name_of(family))
                           : fmt::format("accepts {}", d.rule.about);
-    case Manner::misbehaves:
+    case FailureKind::misbehaves:
       return misbehaviour(d, where);
-    case Manner::changes_input:
+    case FailureKind::changes_input:
       return fmt::format("changes the caller's {} in {}", d.step->reply.changed, where);
-    case Manner::crashes:
+    case FailureKind::crashes:
       return "crashes " + place;
-    case Manner::hangs:
+    case FailureKind::hangs:
       return "hangs " + place;
     default:
       return "has an adapter that breaks " + place;
@@ -70,18 +71,18 @@ std::string display_name(const Implementation& impl) {
 
 std::string title_of(const Diagnosis& d, const std::set<Op>& ops) {
   if (d.culprit == nullptr) return fmt::format("Libraries disagree on {}", d.rule.about);
-  return display_name(*d.culprit) + ' ' + deed(d, ops);
+  return display_name(*d.culprit) + ' ' + predicate(d, ops);
 }
 
 std::string clause_of(const Diagnosis& d) {
-  switch (d.manner) {
-    case Manner::changes_input:
+  switch (d.failure) {
+    case FailureKind::changes_input:
       return "pqtrial's rule: a call leaves its inputs as they are";
-    case Manner::crashes:
+    case FailureKind::crashes:
       return "pqtrial's rule: no crash, and no access past a buffer";
-    case Manner::hangs:
+    case FailureKind::hangs:
       return "pqtrial's rule: no hang";
-    case Manner::breaks_adapter:
+    case FailureKind::breaks_adapter:
       return "pqtrial's worker protocol";
     default:
       return std::string(d.rule.clause);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evidence/bundle.hpp"
-#include "formats/artifact_files.hpp"
+#include "formats/artifacts/files.hpp"
 
 namespace pqtrial {
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kWrongVectors = "wrong-expected-results";
 
-bool is_right(const Question& q, bool file_says_invalid, Oracle& oracle) {
+bool is_right(const StepValues& q, bool file_says_invalid, Oracle& oracle) {
   if (!q.is_whole) return false;
   if (q.status == Status::ok && q.call.op != Op::verify) {
     // A file may call a key invalid that passes the standard's own check.
@@ -33,7 +33,7 @@ bool expects_wrongly(const Record& record) {
   for (int i = 0; i < std::ssize(c.steps); ++i) {
     const Status status = c.steps[i]->reply.status;
     if (status == Status::skipped || status == Status::unsupported) continue;
-    if (!is_right(Question(c, i), file_says_invalid, oracle)) return false;
+    if (!is_right(StepValues(c, i), file_says_invalid, oracle)) return false;
   }
   return true;
 }

@@ -77,7 +77,7 @@ std::optional<std::uint64_t> Reply::observed(Observation what) const {
 
 std::uint64_t cost_of(const ParameterSet& set, Op op) {
   if (set.family == Family::slh_dsa) return slh_cost(set.slh, op);
-  if (set.is_context()) return op == Op::keygen ? 500'000 : 20'000;
+  if (set.is_bench_only()) return op == Op::keygen ? 500'000 : 20'000;
   if (set.is_kem()) return set.pk_size / 20;
   return op == Op::sign || op == Op::issue ? set.pk_size / 3 : set.pk_size / 12;
 }

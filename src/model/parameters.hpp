@@ -47,7 +47,7 @@ struct ParameterSet {
     return family == Family::ml_kem || family == Family::aigis_enc || family == Family::other_kem;
   }
   [[nodiscard]] bool is_standard() const { return family <= Family::slh_dsa; }
-  [[nodiscard]] bool is_context() const { return family >= Family::other_kem; }
+  [[nodiscard]] bool is_bench_only() const { return family >= Family::other_kem; }
   // m for a KEM; rnd or addrnd for a signature.
   [[nodiscard]] std::size_t randomness_size() const { return family == Family::slh_dsa ? slh.n : 32; }
 };

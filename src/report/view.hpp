@@ -1,9 +1,9 @@
 // What every report shows: a finished bundle, summed up.
 #pragma once
 
+#include "answer/summary.hpp"
 #include "findings/labels.hpp"
-#include "report/table.hpp"
-#include "run/summary.hpp"
+#include "report/text/table.hpp"
 
 namespace pqtrial {
 

@@ -7,11 +7,11 @@
 
 namespace pqtrial {
 
-void configuration_groups(const Plan& plan, Agenda& agenda) {
+void configuration_groups(const Plan& plan, Schedule& schedule) {
   std::vector<Case> cases;
   for (const ParameterSet* set : plan.sets) {
     for (const Implementation& impl : plan.implementations) {
-      if (!impl.offers(*set) || set->is_context() || (set->is_standard() && impl.variant.empty())) continue;
+      if (!impl.offers(*set) || set->is_bench_only() || (set->is_standard() && impl.variant.empty())) continue;
       cases.push_back(not_applicable(
           "configuration", *set, {&impl}, "separate",
           set->is_standard()
@@ -21,7 +21,7 @@ void configuration_groups(const Plan& plan, Agenda& agenda) {
       if (!set->is_standard()) break;
     }
   }
-  if (!cases.empty()) agenda.groups.push_back({"configuration", 1, [cases] { return cases; }});
+  if (!cases.empty()) schedule.groups.push_back({"configuration", 1, [cases] { return cases; }});
 }
 
 }  // namespace pqtrial

@@ -129,7 +129,7 @@ struct Target {
 };
 
 // Every byte, or under `full` every bit, as far as each implementation's budget goes.
-void plan_sweep(const Plan& plan, const Target& target, Agenda& agenda) {
+void plan_sweep(const Plan& plan, const Target& target, Schedule& schedule) {
   const ParameterSet& set = *target.set;
   const bool bits = plan.profile == Profile::full;
   const std::size_t places = bits ? 8 * target.size : target.size;
@@ -141,7 +141,7 @@ void plan_sweep(const Plan& plan, const Target& target, Agenda& agenda) {
     shares.push_back(affordable(impl, cost_of(set, target.op()), places, budget));
     cost += shares.back() * cost_on({impl}, set, target.op());
     if (shares.back() < places) {
-      agenda.omit(
+      schedule.omit(
           fmt::format("mutation: {} gets evenly spread {} of {} in place of all, as many as fit an estimated {:.2g} s "
                       "for each set and part.",
                       impl->label, bits ? "bits" : "bytes", name_of(set.family), 1e-6 * static_cast<double>(budget)));
@@ -164,13 +164,13 @@ void plan_sweep(const Plan& plan, const Target& target, Agenda& agenda) {
       }
       return cases;
     };
-    agenda.groups.push_back({fmt::format("mutation/{}/{}/{}", set.name, name_of(target.field), first),
-                             cost * (end - first) / count, build});
+    schedule.groups.push_back({fmt::format("mutation/{}/{}/{}", set.name, name_of(target.field), first),
+                               cost * (end - first) / count, build});
   }
 }
 
-std::vector<Target> targets_of(const Plan& plan, const ParameterSet& set, Agenda& agenda) {
-  const std::vector<Impl> impls = subjects_for(plan, "mutation", set, agenda);
+std::vector<Target> targets_of(const Plan& plan, const ParameterSet& set, Schedule& schedule) {
+  const std::vector<Impl> impls = subjects_for(plan, "mutation", set, schedule);
   if (impls.empty()) return {};
   const Lazy<Sample> with([&plan, &set] { return make_sample(plan, set, kContextSize); });
   const Lazy<Sample> without([&plan, &set] { return make_sample(plan, set, 0); });
@@ -182,12 +182,12 @@ std::vector<Target> targets_of(const Plan& plan, const ParameterSet& set, Agenda
 
 }  // namespace
 
-void mutation_groups(const Plan& plan, Agenda& agenda) {
+void mutation_groups(const Plan& plan, Schedule& schedule) {
   const bool selected = plan.profile == Profile::selected;
   std::vector<Target> all;
   // Each set's ends are one group, and come first, so that the samples are made side by side.
   for (const ParameterSet* set : standard_sets(plan)) {
-    const std::vector<Target> targets = targets_of(plan, *set, agenda);
+    const std::vector<Target> targets = targets_of(plan, *set, schedule);
     if (targets.empty()) continue;
     const auto build = [targets, selected] {
       std::vector<Case> cases;
@@ -196,13 +196,13 @@ void mutation_groups(const Plan& plan, Agenda& agenda) {
     };
     const std::uint64_t cost =
         cost_of(*set, Op::sign) + 10 * targets.size() * cost_on(targets[0].impls, *set, targets[0].op());
-    agenda.groups.push_back({fmt::format("mutation/{}/ends", set->name), cost, build});
+    schedule.groups.push_back({fmt::format("mutation/{}/ends", set->name), cost, build});
     all.insert(all.end(), targets.begin(), targets.end());
   }
   if (selected)
-    return agenda.omit("mutation: only the first, middle and last byte of each part, and no cuts or extensions.");
-  if (plan.profile != Profile::full) agenda.omit("mutation: one bit of each byte, not all eight.");
-  for (const Target& target : all) plan_sweep(plan, target, agenda);
+    return schedule.omit("mutation: only the first, middle and last byte of each part, and no cuts or extensions.");
+  if (plan.profile != Profile::full) schedule.omit("mutation: one bit of each byte, not all eight.");
+  for (const Target& target : all) plan_sweep(plan, target, schedule);
 }
 
 }  // namespace pqtrial

@@ -7,7 +7,8 @@
 namespace pqtrial {
 namespace {
 
-std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, const ParameterSet& set, Agenda& agenda) {
+std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, const ParameterSet& set,
+                           Schedule& schedule) {
   const auto lacks = [&](Impl impl) { return !impl->offers(set); };
   std::vector<Impl> absent;
   std::ranges::copy_if(impls, std::back_inserter(absent), lacks);
@@ -18,7 +19,7 @@ std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, cons
       for (const Impl impl : absent) cases.push_back(not_applicable(suite, set, {impl}, "all", impl->why_not(set)));
       return cases;
     };
-    agenda.groups.push_back({fmt::format("{}/{}/not-offered", suite, set.name), 1, build});
+    schedule.groups.push_back({fmt::format("{}/{}/not-offered", suite, set.name), 1, build});
   }
   std::erase_if(impls, lacks);
   return impls;
@@ -26,7 +27,7 @@ std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, cons
 
 }  // namespace
 
-void Agenda::omit(std::string sentence) {
+void Schedule::omit(std::string sentence) {
   if (std::ranges::find(omissions, sentence) == omissions.end()) omissions.push_back(std::move(sentence));
 }
 
@@ -44,12 +45,12 @@ std::vector<Impl> subjects(const Plan& plan) {
   return impls;
 }
 
-std::vector<Impl> subjects_for(const Plan& plan, std::string_view suite, const ParameterSet& set, Agenda& agenda) {
-  return offering(subjects(plan), suite, set, agenda);
+std::vector<Impl> subjects_for(const Plan& plan, std::string_view suite, const ParameterSet& set, Schedule& schedule) {
+  return offering(subjects(plan), suite, set, schedule);
 }
 
-std::vector<Impl> parties_for(const Plan& plan, std::string_view suite, const ParameterSet& set, Agenda& agenda) {
-  std::vector<Impl> impls = subjects_for(plan, suite, set, agenda);
+std::vector<Impl> parties_for(const Plan& plan, std::string_view suite, const ParameterSet& set, Schedule& schedule) {
+  std::vector<Impl> impls = subjects_for(plan, suite, set, schedule);
   for (const Implementation& impl : plan.implementations) {
     if (impl.role == Implementation::Role::partner && !impls.empty()) impls.push_back(&impl);
   }

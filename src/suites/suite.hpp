@@ -7,7 +7,7 @@
 namespace pqtrial {
 
 // What the suites have scheduled. The plan outlives it, so builders may keep a reference to that.
-struct Agenda {
+struct Schedule {
   std::vector<Group> groups;
   std::vector<std::string> omissions;
   std::vector<HashedFile> inputs;
@@ -17,12 +17,12 @@ struct Agenda {
 };
 
 // Each is defined in the suite's own file or folder.
-void vectors_groups(const Plan& plan, Agenda& agenda);
-void interop_groups(const Plan& plan, Agenda& agenda);
-void mutation_groups(const Plan& plan, Agenda& agenda);
-void edge_groups(const Plan& plan, Agenda& agenda);
-void formats_groups(const Plan& plan, Agenda& agenda);
-void configuration_groups(const Plan& plan, Agenda& agenda);
+void vectors_groups(const Plan& plan, Schedule& schedule);
+void interop_groups(const Plan& plan, Schedule& schedule);
+void mutation_groups(const Plan& plan, Schedule& schedule);
+void edge_groups(const Plan& plan, Schedule& schedule);
+void formats_groups(const Plan& plan, Schedule& schedule);
+void configuration_groups(const Plan& plan, Schedule& schedule);
 
 // The plan's sets that a standard defines.
 [[nodiscard]] std::vector<const ParameterSet*> standard_sets(const Plan& plan);
@@ -30,10 +30,10 @@ void configuration_groups(const Plan& plan, Agenda& agenda);
 [[nodiscard]] std::vector<Impl> subjects(const Plan& plan);
 // Those of them that offer the set. Each of the others gets one NOT_APPLICABLE record for this suite and set.
 [[nodiscard]] std::vector<Impl> subjects_for(const Plan& plan, std::string_view suite, const ParameterSet& set,
-                                             Agenda& agenda);
+                                             Schedule& schedule);
 // The subjects and the partner, if they offer the set, with the same records for those that do not.
 [[nodiscard]] std::vector<Impl> parties_for(const Plan& plan, std::string_view suite, const ParameterSet& set,
-                                            Agenda& agenda);
+                                            Schedule& schedule);
 // A case that has no steps, and says why.
 [[nodiscard]] Case not_applicable(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls,
                                   std::string_view name, std::string reason);

@@ -1,7 +1,7 @@
 // The checks of a bundle beyond its agreement with itself.
 #pragma once
 
-#include "engine/crew.hpp"
+#include "engine/worker_set.hpp"
 #include "verify/consistency.hpp"
 
 namespace pqtrial {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "formats/key.hpp"
+#include "formats/keys/key.hpp"
 #include "suites/crafted_keys.hpp"
 #include "suites/suite.hpp"
 

@@ -98,7 +98,7 @@ struct StoredAnswers {
 
 class Retrial {
  public:
-  Retrial(Pool& pool, Impl reference, Audit& audit) : crew_(pool), reference_(reference), audit_(audit) {}
+  Retrial(Pool& pool, Impl reference, Audit& audit) : workers_(pool), reference_(reference), audit_(audit) {}
 
   // Thousands of cases may start by making one signature. Steps that are equal so far become one again.
   void add(Record record) {
@@ -118,7 +118,7 @@ class Retrial {
     steps_.clear();
     const std::vector<StoredAnswers> answers = std::exchange(answers_, {});
     auto stored = answers.begin();
-    for (const auto& [c, judgement] : crew_.run(std::exchange(cases_, {})).records) {
+    for (const auto& [c, judgement] : workers_.run(std::exchange(cases_, {})).records) {
       const auto step = stored == answers.end() ? std::nullopt : (stored++)->unchecked_difference(c);
       // The reference may decline a crafted key, but needs no excuse for a wrong value or for taking bad input.
       const auto failed = judgement.check < 0 ? std::nullopt : std::optional{c.checks[judgement.check].kind};
@@ -138,7 +138,7 @@ class Retrial {
   std::set<std::string> confirmed_labels;
 
  private:
-  Crew crew_;
+  WorkerSet workers_;
   Impl reference_;
   Audit& audit_;
   std::vector<Case> cases_;
@@ -147,12 +147,12 @@ class Retrial {
 };
 
 // The hash of each case's question, by its id. Of a shard, only its own groups.
-std::map<std::string, Digest> questions_of(const Bundle& bundle, const Agenda& agenda) {
+std::map<std::string, Digest> questions_of(const Bundle& bundle, const Schedule& schedule) {
   const Plan& plan = bundle.plan();
   std::set<std::string> held;
   bundle.for_each_group([&](const GroupEntry& group) { held.insert(group.id); });
   std::map<std::string, Digest> questions;
-  for (const Group& group : agenda.groups) {
+  for (const Group& group : schedule.groups) {
     if (plan.shard.count > 1 && !held.contains(group.id)) continue;
     for (const Case& c : group.build()) {
       if (plan.only.empty() || c.id == plan.only) questions.emplace(c.id, sha256(as_bytes(question_of(c))));
@@ -167,18 +167,18 @@ std::string hold_against_vectors(const Path& folder, const std::vector<std::stri
   JsonDocument document;
   Plan plan = read_plan(document.parse_padded(Bundle(folder).file(kPlanFile)->text()));
   plan.vector_paths = paths;
-  Agenda agenda;
-  vectors_groups(plan, agenda);
+  Schedule schedule;
+  vectors_groups(plan, schedule);
   const std::uint64_t earlier = audit.problem_count;
   if (plan.inputs.empty() || plan.command == "replay") audit.add("the run read no vector file");
   for (const HashedFile& input : plan.inputs) {
-    if (std::ranges::find(agenda.inputs, input.sha256, &HashedFile::sha256) != agenda.inputs.end()) continue;
+    if (std::ranges::find(schedule.inputs, input.sha256, &HashedFile::sha256) != schedule.inputs.end()) continue;
     audit.add(fmt::format("the run read {}, and no file that --vectors names has its SHA-256", input.path));
   }
   if (audit.problem_count > earlier) return {};
 
   const Bundle bundle(folder, plan);
-  std::map<std::string, Digest> questions = questions_of(bundle, agenda);
+  std::map<std::string, Digest> questions = questions_of(bundle, schedule);
   std::uint64_t same = 0;
   bundle.for_each_record([&](const Record& record) {
     const Case& c = record.trial;

@@ -6,10 +6,10 @@
 #include "engine/wire.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "evidence/plan_json.hpp"
-#include "formats/acvp.hpp"
-#include "formats/certificate.hpp"
-#include "formats/pem.hpp"
-#include "formats/wycheproof.hpp"
+#include "formats/acvp/acvp.hpp"
+#include "formats/keys/certificate.hpp"
+#include "formats/keys/pem.hpp"
+#include "formats/wycheproof/wycheproof.hpp"
 
 namespace pqtrial::parsers {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/lazy.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
-#include "engine/crew.hpp"
+#include "engine/worker_set.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "verify/consistency.hpp"
 
@@ -39,8 +39,8 @@ int main(int argc, char** argv) {
   Plan plan;
   plan.groups = plan.shard_groups = kGroups;
   Pool pool({});
-  pool.enlist(plan.implementations.emplace_back(), {{argv[1]}});
-  pool.enlist(plan.implementations.emplace_back(), {{"timeout", "--signal", "KILL", "0.3", argv[1]}});
+  pool.start(plan.implementations.emplace_back(), {{argv[1]}});
+  pool.start(plan.implementations.emplace_back(), {{"timeout", "--signal", "KILL", "0.3", argv[1]}});
   plan.implementations[0].label = "steady";
   plan.implementations[1].label = "mortal";
   for (Implementation& impl : plan.implementations) pool.identify(impl);
@@ -51,8 +51,8 @@ int main(int argc, char** argv) {
   Counts counts;
   std::size_t interruptions = 0;
   run_in_order(kGroups, 6, [&]() -> Lane {
-    return [&, crew = std::make_shared<Crew>(pool)](std::size_t group) -> Product {
-      const auto results = std::make_shared<Results>(crew->run(exchanges(plan, seed, group)));
+    return [&, workers = std::make_shared<WorkerSet>(pool)](std::size_t group) -> Product {
+      const auto results = std::make_shared<Results>(workers->run(exchanges(plan, seed, group)));
       return {[&, results, encoded = encode_group(group, "stress", results->records, true)] {
         writer.append(encoded);
         for (const Record& record : results->records) ++counts[record.judgement.verdict];

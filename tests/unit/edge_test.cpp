@@ -7,8 +7,8 @@
 
 #include "model/judge.hpp"
 #include "reference/ml_kem.hpp"
+#include "suites/edge/corners.hpp"
 #include "suites/edge/slh_forger.hpp"
-#include "suites/edge/traits.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial::edge {
@@ -29,11 +29,11 @@ Plan plan_for(const ParameterSet& set, Profile profile, std::uint64_t slowness =
   return plan;
 }
 
-std::vector<Case> build(const Plan& plan, std::string_view topic) {
-  Agenda agenda;
-  edge_groups(plan, agenda);
-  for (const Group& group : agenda.groups) {
-    if (group.id.ends_with("/" + std::string(topic))) return group.build();
+std::vector<Case> build(const Plan& plan, std::string_view generator) {
+  Schedule schedule;
+  edge_groups(plan, schedule);
+  for (const Group& group : schedule.groups) {
+    if (group.id.ends_with("/" + std::string(generator))) return group.build();
   }
   return {};
 }
@@ -160,15 +160,15 @@ TEST_P(EdgeDsa, HintsOnAZeroLowPartAreUnderTheirOwnRuleOnly) {
 }
 
 // How many different traits the counters have, for each corner. No counter may meet two corners.
-std::map<Corner, int> tally(const Counters& counters, const std::function<Traits(std::uint32_t)>& traits_of) {
+std::map<Corner, int> tally(const Counters& counters, const std::function<CornerHits(std::uint32_t)>& hits_of) {
   std::set<std::pair<Corner, std::string>> seen;
   for (const auto& list : {counters.kinds, counters.positions}) {
     for (const std::uint32_t counter : list) {
-      const Traits traits = traits_of(counter);
-      EXPECT_FALSE(traits.empty()) << counter;
-      for (const Trait& trait : traits) {
-        EXPECT_EQ(trait.corner, traits[0].corner) << counter;
-        seen.emplace(trait.corner, trait.name);
+      const CornerHits hits = hits_of(counter);
+      EXPECT_FALSE(hits.empty()) << counter;
+      for (const CornerHit& hit : hits) {
+        EXPECT_EQ(hit.corner, hits[0].corner) << counter;
+        seen.emplace(hit.corner, hit.name);
       }
     }
   }
@@ -178,13 +178,14 @@ std::map<Corner, int> tally(const Counters& counters, const std::function<Traits
 }
 
 std::map<Corner, int> keygen_tally(const ParameterSet& set) {
-  return tally(kept(set).keygen, [&](std::uint32_t counter) { return keygen_traits(set, counted_seed(set, counter)); });
+  return tally(rare_seeds(set).keygen,
+               [&](std::uint32_t counter) { return keygen_hits(set, counted_seed(set, counter)); });
 }
 
 TEST_P(EdgeDsa, KeptMessagesMeetEveryCornerOfSigning) {
-  const dsa::Signer signer(p, dsa::sk_decode(p, dsa::keygen_internal(p, counted_seed(set, kept(set).key)).sk));
+  const dsa::Signer signer(p, dsa::sk_decode(p, dsa::keygen_internal(p, counted_seed(set, rare_seeds(set).key)).sk));
   auto counts =
-      tally(kept(set).signing, [&](std::uint32_t counter) { return trace_signing(p, signer, counter).traits; });
+      tally(rare_seeds(set).signing, [&](std::uint32_t counter) { return trace_signing(p, signer, counter).hits; });
   // On and inside the bound with each sign, in each polynomial and each of 8 lanes; and outside it at each end.
   EXPECT_EQ(counts[Corner::z_bound], 4 * (p.l + 8) + 2 * p.l);
   EXPECT_EQ(counts[Corner::r0_bound], 4 * (p.k + 8) + 2 * p.k + 2);
@@ -197,11 +198,12 @@ TEST_P(EdgeDsa, KeptMessagesMeetEveryCornerOfSigning) {
 }
 
 TEST_P(EdgeDsa, KeptAimsNeedNoSearch) {
-  const DsaForger forger = DsaForger::honest(set, counted_seed(set, kept(set).key));
-  const std::vector<Aim> aims = honest_aims(p);
-  ASSERT_EQ(kept(set).aims.size(), aims.size());
-  for (std::size_t i = 0; i < aims.size(); ++i) {
-    EXPECT_EQ(forge_honest_aim(set, forger, aims[i], kept(set).aims[i]).counter, kept(set).aims[i]);
+  const DsaForger forger = DsaForger::honest(set, counted_seed(set, rare_seeds(set).key));
+  const std::vector<HintTarget> targets = honest_targets(p);
+  ASSERT_EQ(rare_seeds(set).targets.size(), targets.size());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    EXPECT_EQ(forge_honest_target(set, forger, targets[i], rare_seeds(set).targets[i]).counter,
+              rare_seeds(set).targets[i]);
   }
 }
 

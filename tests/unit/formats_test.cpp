@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "formats/certificate.hpp"
-#include "formats/pem.hpp"
+#include "formats/keys/certificate.hpp"
+#include "formats/keys/pem.hpp"
 
 namespace pqtrial {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "report/html.hpp"
-#include "report/markup.hpp"
+#include "report/html/markup.hpp"
+#include "report/html/page.hpp"
 
 namespace pqtrial {
 namespace {

@@ -1,8 +1,8 @@
 // The worker for pqtrial's own implementation.
 #include <openssl/rand.h>
 
-#include "formats/certificate.hpp"
-#include "formats/pem.hpp"
+#include "formats/keys/certificate.hpp"
+#include "formats/keys/pem.hpp"
 #include "sdk/adapter.hpp"
 #include "sdk/helpers.hpp"
 

@@ -62,10 +62,10 @@ void signatures_differ(Case& c, Impl impl, const Call& repeatable) {
 }
 
 // Whether `call` succeeds is for the other topics to judge.
-void watch_heap(Sheet& sheet, const Label& label, const std::function<Call(Impl)>& make) {
-  sheet.add(label, [&](Case& c, Impl impl) {
+void watch_heap(CaseBuilder& builder, const Label& label, const std::function<Call(Impl)>& make) {
+  builder.add(label, [&](Case& c, Impl impl) {
     Call call = make(impl);
-    call.repeat = {.count = sheet.set.family == Family::slh_dsa ? 1U : 4U, .measure = Measure::leak};
+    call.repeat = {.count = builder.set.family == Family::slh_dsa ? 1U : 4U, .measure = Measure::leak};
     c.expect_at_most(c.add(impl, std::move(call)), Observation::leaked, 0);
   });
 }
@@ -82,36 +82,36 @@ Call with_message(Call call, const Message& message) {
 
 }  // namespace
 
-void randomness_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
+void randomness_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
   const Rule rule{"fresh-randomness",
                   by_family(set, "FIPS 203, section 3.3", "FIPS 204, section 3.6.1", "FIPS 205, section 3.1"),
                   "repeated calls that need fresh randomness"};
-  const std::size_t calls = set.family == Family::slh_dsa ? 2 : sheet.count(3, 24, 48);
-  if (sheet.affords(Op::keygen, 4)) {
-    sheet.add({rule, "keygen"}, [&](Case& c, Impl impl) { all_differ(c, impl, call::keygen(), Field::pk, calls); });
-    if (set.family != Family::ml_dsa) sheet.add({rule, "secret-parts"}, secret_parts_differ);
+  const std::size_t calls = set.family == Family::slh_dsa ? 2 : builder.count(3, 24, 48);
+  if (builder.affords(Op::keygen, 4)) {
+    builder.add({rule, "keygen"}, [&](Case& c, Impl impl) { all_differ(c, impl, call::keygen(), Field::pk, calls); });
+    if (set.family != Family::ml_dsa) builder.add({rule, "secret-parts"}, secret_parts_differ);
   }
   if (set.is_kem()) {
-    sheet.add({rule, "encaps"}, [&](Case& c, Impl impl) {
-      all_differ(c, impl, without(sheet.ordinary_call(impl, Op::encaps), Field::m), Field::ss, calls);
+    builder.add({rule, "encaps"}, [&](Case& c, Impl impl) {
+      all_differ(c, impl, without(builder.ordinary_call(impl, Op::encaps), Field::m), Field::ss, calls);
     });
-  } else if (sheet.affords(Op::sign, 3)) {
-    sheet.add({rule, "sign"},
-              [&](Case& c, Impl impl) { signatures_differ(c, impl, sheet.ordinary_call(impl, Op::sign)); });
+  } else if (builder.affords(Op::sign, 3)) {
+    builder.add({rule, "sign"},
+                [&](Case& c, Impl impl) { signatures_differ(c, impl, builder.ordinary_call(impl, Op::sign)); });
   }
 }
 
-void leak_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
+void leak_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
   const Rule rule{"leak", "pqtrial's rule: the live heap does not grow with use", "repeated calls"};
   for (const Op op : operations(set)) {
-    if (!sheet.affords(op, 4)) continue;
+    if (!builder.affords(op, 4)) continue;
     const auto label = [&](std::string_view path, Depth depth = Depth::standard) {
       return Label{rule, fmt::format("{}/{}", name_of(op), path), depth};
     };
-    const auto ordinary = [&](Impl impl) { return sheet.ordinary_call(impl, op); };
-    watch_heap(sheet, label("ordinary", Depth::quick), ordinary);
+    const auto ordinary = [&](Impl impl) { return builder.ordinary_call(impl, op); };
+    watch_heap(builder, label("ordinary", Depth::quick), ordinary);
     // Early returns are where memory is most often forgotten.
     if (op == Op::decaps || op == Op::verify) {
       const Field field = op == Op::decaps ? Field::ct : Field::sig;
@@ -119,43 +119,43 @@ void leak_cases(Sheet& sheet) {
         return
             [&, edit](Impl impl) { return with(ordinary(impl), {field, edited(*ordinary(impl).input(field), edit)}); };
       };
-      watch_heap(sheet, label("first-byte-wrong", Depth::quick), changed(Edit::flip(0, 1)));
-      watch_heap(sheet, label("last-byte-wrong"), changed(Edit::flip(-1, 0x80)));
+      watch_heap(builder, label("first-byte-wrong", Depth::quick), changed(Edit::flip(0, 1)));
+      watch_heap(builder, label("last-byte-wrong"), changed(Edit::flip(-1, 0x80)));
     }
     if (op == Op::encaps) {
-      const Input bad{Field::pk, edited(sheet.ordinary.keys->pk, Edit::set(0, {0xff, 0xff}))};
-      watch_heap(sheet, label("bad-key"), [&](Impl impl) { return with(ordinary(impl), bad); });
+      const Input bad{Field::pk, edited(builder.ordinary.keys->pk, Edit::set(0, {0xff, 0xff}))};
+      watch_heap(builder, label("bad-key"), [&](Impl impl) { return with(ordinary(impl), bad); });
     }
     if (op != Op::sign && op != Op::verify) continue;
-    const Value msg = sheet.random("msg", 5000);
+    const Value msg = builder.random("msg", 5000);
     std::vector<std::pair<std::string_view, Message>> messages{
-        {"context", Message::pure(msg, sheet.random("ctx", 255))},
+        {"context", Message::pure(msg, builder.random("ctx", 255))},
         {"prehash", Message::prehash(msg, literal({}), *find_prehash("SHA2-512"))},
         {"internal", Message::internal(msg)}};
-    if (set.family == Family::ml_dsa) messages.emplace_back("mu", Message::mu(sheet.random("mu", 64)));
+    if (set.family == Family::ml_dsa) messages.emplace_back("mu", Message::mu(builder.random("mu", 64)));
     for (const auto& named : messages) {
-      if (!sheet.affords(op, 4)) break;
-      watch_heap(sheet, label(named.first), [&](Impl impl) { return with_message(ordinary(impl), named.second); });
+      if (!builder.affords(op, 4)) break;
+      watch_heap(builder, label(named.first), [&](Impl impl) { return with_message(ordinary(impl), named.second); });
     }
   }
 }
 
-void thread_cases(Sheet& sheet) {
+void thread_cases(CaseBuilder& builder) {
   constexpr std::uint64_t kThreads = 4;
   const Rule rule{"threads", "the library's own promise that one key works from several threads",
                   "one key that is used from several threads"};
-  for (const Op op : operations(sheet.set)) {
-    if (!sheet.affords(op, kThreads)) continue;
-    sheet.add({rule, std::string(name_of(op))}, [&](Case& c, Impl impl) {
-      Call call = sheet.ordinary_call(impl, op);
+  for (const Op op : operations(builder.set)) {
+    if (!builder.affords(op, kThreads)) continue;
+    builder.add({rule, std::string(name_of(op))}, [&](Case& c, Impl impl) {
+      Call call = builder.ordinary_call(impl, op);
       const bool is_repeatable = op == Op::decaps || op == Op::verify || call.deterministic ||
                                  call.input(op == Op::keygen ? Field::seed
                                             : op == Op::sign ? Field::rnd
                                                              : Field::m) != nullptr;
       if (!is_repeatable) return;
       // Long enough for the threads to overlap.
-      const std::uint64_t span = sheet.count(2'000, 15'000, 100'000);
-      call.repeat = {.count = affordable(impl, cost_of(sheet.set, op), span, span), .threads = kThreads};
+      const std::uint64_t span = builder.count(2'000, 15'000, 100'000);
+      call.repeat = {.count = affordable(impl, cost_of(builder.set, op), span, span), .threads = kThreads};
       c.expect_at_most(c.add(impl, std::move(call)), Observation::distinct, 1);
     });
   }

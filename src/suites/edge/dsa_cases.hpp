@@ -8,21 +8,23 @@ namespace pqtrial::edge {
 
 // A forger whose signatures are ready for a sheet.
 struct Issuer {
-  Issuer(Sheet& sheet, DsaForger forger, bool crafted_key);
-  [[nodiscard]] static Issuer honest(Sheet& sheet);
-  [[nodiscard]] static Issuer quiet(Sheet& sheet, std::optional<int> silent = std::nullopt);
+  Issuer(CaseBuilder& builder, DsaForger forger, bool crafted_key);
+  [[nodiscard]] static Issuer honest(CaseBuilder& builder);
+  [[nodiscard]] static Issuer low_noise(CaseBuilder& builder, std::optional<int> zero_noise = std::nullopt);
 
   // With a mask that depends on `label`.
-  [[nodiscard]] Draft random_draft(std::string_view label) const;
+  [[nodiscard]] Blueprint random_blueprint(std::string_view label) const;
   [[nodiscard]] Signed present(const Forgery& forgery, const Prehash* prehash = nullptr) const;
-  [[nodiscard]] Signed issue(const Draft& draft) const { return present(forger.forge(draft), draft.prehash); }
+  [[nodiscard]] Signed issue(const Blueprint& blueprint) const {
+    return present(forger.forge(blueprint), blueprint.prehash);
+  }
 
   // Each makes the draft only if the profile wants the case. A quick case is also made for the prehash interface.
-  void accepts(const Label& label, const std::function<Draft()>& make) const;
-  void refuses(const Label& label, const std::function<Draft()>& make) const;
+  void accepts(const Label& label, const std::function<Blueprint()>& make) const;
+  void refuses(const Label& label, const std::function<Blueprint()>& make) const;
   void accepts(const Label& label, const Signed& valid) const;
 
-  Sheet& sheet;
+  CaseBuilder& builder;
   DsaForger forger;
   Value pk;
   std::optional<Signed> control;  // under a crafted key

@@ -41,10 +41,10 @@ DsaForger DsaForger::honest(const ParameterSet& set, ByteView seed) {
   return {set, dsa::pk_decode(set.dsa, pk), dsa::sk_decode(set.dsa, sk).s1};
 }
 
-DsaForger DsaForger::quiet(const ParameterSet& set, ByteView seed, std::optional<int> silent) {
+DsaForger DsaForger::low_noise(const ParameterSet& set, ByteView seed, std::optional<int> zero_noise) {
   Vector t1(set.dsa.k);
   for (int i = 0; i < set.dsa.k; ++i) {
-    if (i == silent) continue;
+    if (i == zero_noise) continue;
     t1[i] = reference::map(reference::unpack(dsa::H({seed, reference::byte(i)}, 32), 1),
                            [](std::int32_t bit) { return 1023 * bit; });
   }
@@ -62,15 +62,15 @@ Vector DsaForger::mask(ByteView seed) const {
   });
 }
 
-Draft DsaForger::draft(Vector y) const {
+Blueprint DsaForger::blueprint(Vector y) const {
   Vector w = each(dsa::matrix_vector_ntt(A_hat_, each(y, dsa::ntt)), dsa::inverse_ntt);
   Vector w1 = dsa::high_bits(p_, w);
   return {.y = std::move(y), .w = std::move(w), .w1 = std::move(w1)};
 }
 
 // Any one coefficient of y can be solved for; about one solution in 32 is short enough.
-Draft DsaForger::aim(ByteView seed, Place place, std::int32_t r, int hint) const {
-  Draft aimed = draft(mask(seed));
+Blueprint DsaForger::aim(ByteView seed, Place place, std::int32_t r, int hint) const {
+  Blueprint aimed = blueprint(mask(seed));
   const std::int64_t gap = r - place.in(aimed.w);
   for (int s = 0; s < p_.l; ++s) {
     const Poly a = dsa::inverse_ntt(A_hat_[place.poly][s]);
@@ -80,7 +80,7 @@ Draft DsaForger::aim(ByteView seed, Place place, std::int32_t r, int hint) const
       const std::int32_t solution = lifted > dsa::q / 2 ? lifted - dsa::q : lifted;
       if (factor == 0 || std::abs(solution) > inner_bound(p_)) continue;
       aimed.y[s][n] = solution;
-      aimed = draft(std::move(aimed.y));
+      aimed = blueprint(std::move(aimed.y));
       place.in(aimed.w1) = dsa::use_hint(p_, hint, r);
       aimed.exact_w = {place};
       return aimed;
@@ -89,43 +89,43 @@ Draft DsaForger::aim(ByteView seed, Place place, std::int32_t r, int hint) const
   throw std::logic_error("no mask reaches the chosen value");
 }
 
-void DsaForger::force_hint(Draft& draft, Place place) const {
-  place.in(draft.w1) = dsa::use_hint(p_, 1, place.in(draft.w));
+void DsaForger::force_hint(Blueprint& blueprint, Place place) const {
+  place.in(blueprint.w1) = dsa::use_hint(p_, 1, place.in(blueprint.w));
 }
 
-std::optional<Vector> DsaForger::hints_for(const Draft& draft, const Vector& seen) const {
+std::optional<Vector> DsaForger::hints_for(const Blueprint& blueprint, const Vector& seen) const {
   const Vector high = dsa::high_bits(p_, seen);
   Vector h(p_.k);
   for (int i = 0; i < p_.k; ++i) {
     for (int j = 0; j < 256; ++j) {
-      if (high[i][j] == draft.w1[i][j]) continue;
-      if (dsa::use_hint(p_, 1, seen[i][j]) != draft.w1[i][j]) return std::nullopt;
+      if (high[i][j] == blueprint.w1[i][j]) continue;
+      if (dsa::use_hint(p_, 1, seen[i][j]) != blueprint.w1[i][j]) return std::nullopt;
       // A hint on a zero low part is a corner of its own, which must not turn up in other cases by chance.
       const bool corner = dsa::decompose(p_, seen[i][j]).r0 == 0;
-      if (corner && std::ranges::count(draft.exact_w, Place{i, j}) == 0) return std::nullopt;
+      if (corner && std::ranges::count(blueprint.exact_w, Place{i, j}) == 0) return std::nullopt;
       h[i][j] = 1;
     }
   }
   const int ones = dsa::count_ones(h);
-  if (draft.hints ? ones != *draft.hints : ones > p_.omega) return std::nullopt;
+  if (blueprint.hints ? ones != *blueprint.hints : ones > p_.omega) return std::nullopt;
   return h;
 }
 
-Forgery DsaForger::forge(const Draft& draft) const {
+Forgery DsaForger::forge(const Blueprint& blueprint) const {
   constexpr std::uint64_t kMostTries = 4'000'000;
-  const Bytes w1 = dsa::w1_encode(p_, draft.w1);
-  const Interface interface = draft.prehash != nullptr ? Interface::prehash : Interface::pure;
-  for (std::uint64_t counter = draft.first_message; counter < draft.first_message + kMostTries; ++counter) {
+  const Bytes w1 = dsa::w1_encode(p_, blueprint.w1);
+  const Interface interface = blueprint.prehash != nullptr ? Interface::prehash : Interface::pure;
+  for (std::uint64_t counter = blueprint.first_message; counter < blueprint.first_message + kMostTries; ++counter) {
     const Bytes msg = to_bytes(as_bytes(std::to_string(counter)));
-    const auto framed = reference::m_prime({.interface = interface, .msg = msg, .prehash = draft.prehash});
+    const auto framed = reference::m_prime({.interface = interface, .msg = msg, .prehash = blueprint.prehash});
     Bytes c_tilde = dsa::H({dsa::message_representative(tr_, *framed), w1}, p_.lambda / 4);
-    if (draft.alter_c_tilde && !draft.alter_c_tilde(c_tilde)) continue;
+    if (blueprint.alter_c_tilde && !blueprint.alter_c_tilde(c_tilde)) continue;
     const Poly c = dsa::sample_in_ball(p_, c_tilde);
-    if (!vanishes(c, s1_, draft.exact_z) || !vanishes(c, noise_, draft.exact_w)) continue;
+    if (!vanishes(c, s1_, blueprint.exact_z) || !vanishes(c, noise_, blueprint.exact_w)) continue;
     const Poly c_hat = dsa::ntt(c);
-    auto h = hints_for(draft, dsa::add(draft.w, dsa::times(c_hat, noise_hat_)));
+    auto h = hints_for(blueprint, dsa::add(blueprint.w, dsa::times(c_hat, noise_hat_)));
     if (!h) continue;
-    Vector z = dsa::centred(dsa::add(draft.y, dsa::times(c_hat, s1_hat_)));
+    Vector z = dsa::centred(dsa::add(blueprint.y, dsa::times(c_hat, s1_hat_)));
     return {counter, msg, {std::move(c_tilde), std::move(z), std::move(*h)}};
   }
   throw std::logic_error("no message completes the draft");

@@ -24,7 +24,7 @@ struct Place {
 };
 
 // A signature before its message is found.
-struct Draft {
+struct Blueprint {
   Vector y, w, w1;
   std::vector<Place> exact_z;  // where z must equal y
   std::vector<Place> exact_w;  // where the verifier must see w
@@ -45,8 +45,8 @@ class DsaForger {
  public:
   // A key from key generation. Its noise is some 15,000 wide, so a place in `exact_w` takes about 40,000 messages.
   static DsaForger honest(const ParameterSet& set, ByteView seed);
-  // A key with s1 = 0 and t1 in {0, 1023}. Since 1023·2^d = −1, its noise is a few units, and none in row `silent`.
-  static DsaForger quiet(const ParameterSet& set, ByteView seed, std::optional<int> silent = std::nullopt);
+  // A key with s1 = 0 and t1 in {0, 1023}. Since 1023·2^d = −1, its noise is a few units, and none in row `zero_noise`.
+  static DsaForger low_noise(const ParameterSet& set, ByteView seed, std::optional<int> zero_noise = std::nullopt);
   // s1 = 0 and any t1 whose coefficients are near 0 or 1023.
   static DsaForger from_t1(const ParameterSet& set, ByteView rho, Vector t1);
 
@@ -55,17 +55,17 @@ class DsaForger {
   // A mask so far inside the bound that z is too.
   [[nodiscard]] Vector mask(ByteView seed) const;
   // Commits to HighBits(Ay), as a signer does.
-  [[nodiscard]] Draft draft(Vector y) const;
+  [[nodiscard]] Blueprint blueprint(Vector y) const;
   // A draft in which the verifier's UseHint gets exactly (hint, r) at `place`.
-  [[nodiscard]] Draft aim(ByteView seed, Place place, std::int32_t r, int hint) const;
+  [[nodiscard]] Blueprint aim(ByteView seed, Place place, std::int32_t r, int hint) const;
   // Commits to the value that only a hint at `place` leads to.
-  void force_hint(Draft& draft, Place place) const;
+  void force_hint(Blueprint& blueprint, Place place) const;
 
-  [[nodiscard]] Forgery forge(const Draft& draft) const;
+  [[nodiscard]] Forgery forge(const Blueprint& blueprint) const;
 
  private:
   DsaForger(const ParameterSet& set, const dsa::PublicKey& key, Vector s1);
-  [[nodiscard]] std::optional<Vector> hints_for(const Draft& draft, const Vector& seen) const;
+  [[nodiscard]] std::optional<Vector> hints_for(const Blueprint& blueprint, const Vector& seen) const;
 
   const DsaParameters& p_;
   Bytes pk_, tr_;

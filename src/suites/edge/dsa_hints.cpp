@@ -32,10 +32,10 @@ struct Hinted {
   Bytes slots, counters;
 };
 
-Draft with_hints(const Issuer& issuer, Draft draft, const std::vector<Place>& places) {
-  for (const Place place : places) issuer.forger.force_hint(draft, place);
-  draft.hints = static_cast<int>(places.size());
-  return draft;
+Blueprint with_hints(const Issuer& issuer, Blueprint blueprint, const std::vector<Place>& places) {
+  for (const Place place : places) issuer.forger.force_hint(blueprint, place);
+  blueprint.hints = static_cast<int>(places.size());
+  return blueprint;
 }
 
 std::vector<Place> run(int poly, int first, int count) {
@@ -54,10 +54,11 @@ std::vector<Place> spread(const DsaParameters& p, int total) {
   return places;
 }
 
-void valid_layouts(const Issuer& quiet) {
-  const DsaParameters& p = quiet.sheet.set.dsa;
+void valid_layouts(const Issuer& low_noise) {
+  const DsaParameters& p = low_noise.builder.set.dsa;
   const auto accepts = [&](const std::string& name, Depth depth, const std::vector<Place>& places) {
-    quiet.accepts({kHintLayout, name, depth}, [&] { return with_hints(quiet, quiet.random_draft(name), places); });
+    low_noise.accepts({kHintLayout, name, depth},
+                      [&] { return with_hints(low_noise, low_noise.random_blueprint(name), places); });
   };
   accepts("none", Depth::quick, {});
   accepts("omega", Depth::quick, spread(p, p.omega));
@@ -79,7 +80,7 @@ void valid_layouts(const Issuer& quiet) {
 }
 
 // At every slot, or else at the first and the last.
-void disorder(Sheet& sheet, std::string_view key, const Hinted& base, bool every_slot) {
+void disorder(CaseBuilder& builder, std::string_view key, const Hinted& base, bool every_slot) {
   const auto label = [&](const Rule& rule, int slot) {
     return Label{rule, fmt::format("{}/slot-{}", key, slot), quick_if(!every_slot)};
   };
@@ -89,105 +90,107 @@ void disorder(Sheet& sheet, std::string_view key, const Hinted& base, bool every
       Hinted repeated = base;
       std::copy(base.slots.begin() + slot, base.slots.end() - 1, repeated.slots.begin() + slot + 1);
       for (std::uint8_t& counter : repeated.counters) counter += counter > slot ? 1 : 0;
-      sheet.refuses(label(kRepeated, slot), repeated.encoded());
+      builder.refuses(label(kRepeated, slot), repeated.encoded());
     }
     const bool ends_a_polynomial = std::ranges::count(base.counters, slot + 1) > 0;
     if (!ends_a_polynomial && (every_slot || slot == 0 || slot == last - 1)) {
       Hinted swapped = base;
       std::swap(swapped.slots[slot], swapped.slots[slot + 1]);
-      sheet.refuses(label(kOrder, slot), swapped.encoded());
+      builder.refuses(label(kOrder, slot), swapped.encoded());
     }
   }
 }
 
-void padded(Sheet& sheet, std::string name, Depth depth, Hinted hinted, int slot, const Bytes& values) {
+void padded(CaseBuilder& builder, std::string name, Depth depth, Hinted hinted, int slot, const Bytes& values) {
   Edit::set(slot, values).apply(hinted.slots);
-  sheet.refuses({kPadding, std::move(name), depth}, hinted.encoded());
+  builder.refuses({kPadding, std::move(name), depth}, hinted.encoded());
 }
 
-void padding(Sheet& sheet, const Hinted& no_hints) {
-  const int omega = sheet.set.dsa.omega;
+void padding(CaseBuilder& builder, const Hinted& no_hints) {
+  const int omega = builder.set.dsa.omega;
   for (int slot = 0; slot < omega; ++slot) {
-    padded(sheet, fmt::format("no-hints/slot-{}", slot), quick_if(slot == 0 || slot == omega - 1), no_hints, slot,
+    padded(builder, fmt::format("no-hints/slot-{}", slot), quick_if(slot == 0 || slot == omega - 1), no_hints, slot,
            {static_cast<std::uint8_t>(1U << slot % 8)});
   }
-  padded(sheet, "no-hints/cancelling", Depth::standard, no_hints, omega - 2, {0x80, 0x80});
+  padded(builder, "no-hints/cancelling", Depth::standard, no_hints, omega - 2, {0x80, 0x80});
 }
 
 // The only hint has index 0, so its slot also passes for padding. After the fall, a decoder may go on from the lower
 // count or from the higher.
 void falling_counters(const Issuer& honest) {
-  const DsaParameters& p = honest.sheet.set.dsa;
+  const DsaParameters& p = honest.builder.set.dsa;
   for (int i = 1; i < p.k; ++i) {
     const Depth depth = quick_if(i == 1 || i == p.k - 1);
-    if (!honest.sheet.wants(depth)) continue;
-    Hinted hinted(p, honest.issue(with_hints(honest, honest.forger.draft(Vector(p.l)), {{i - 1, 0}})));
+    if (!honest.builder.wants(depth)) continue;
+    Hinted hinted(p, honest.issue(with_hints(honest, honest.forger.blueprint(Vector(p.l)), {{i - 1, 0}})));
     hinted.counters[i] = 0;
-    honest.sheet.refuses({kFalls, fmt::format("at-{}", i), depth}, hinted.encoded());
+    honest.builder.refuses({kFalls, fmt::format("at-{}", i), depth}, hinted.encoded());
     if (i == p.k - 1) continue;
     std::fill(hinted.counters.begin() + i, hinted.counters.end(), 0);
-    honest.sheet.refuses({kFalls, fmt::format("from-{}", i), depth}, hinted.encoded());
+    honest.builder.refuses({kFalls, fmt::format("from-{}", i), depth}, hinted.encoded());
   }
 }
 
-void counters_past_omega(const Issuer& quiet) {
-  Sheet& sheet = quiet.sheet;
-  const DsaParameters& p = sheet.set.dsa;
+void counters_past_omega(const Issuer& low_noise) {
+  CaseBuilder& builder = low_noise.builder;
+  const DsaParameters& p = builder.set.dsa;
   for (int i = 0; i < p.k; ++i) {
     const Depth depth = quick_if(i == 0 || i == p.k - 1);
-    if (!sheet.wants(depth)) continue;
+    if (!builder.wants(depth)) continue;
     // Slot ω is the first counter. So there are ω + 1 hints, and the last has the index that this counter holds.
     std::vector<Place> places = run(0, 0, p.omega);
     const Place extra{i, i == 0 ? p.omega + 1 : p.omega};
     places.push_back(extra);
-    Forgery forgery = quiet.forger.forge(with_hints(quiet, quiet.random_draft("extra"), places));
+    Forgery forgery = low_noise.forger.forge(with_hints(low_noise, low_noise.random_blueprint("extra"), places));
     extra.in(forgery.signature.h) = 0;
-    Hinted extended(p, quiet.present(forgery));
+    Hinted extended(p, low_noise.present(forgery));
     std::fill(extended.counters.begin() + i, extended.counters.end(), p.omega + 1);
-    sheet.refuses({kTooMany, fmt::format("one-more-in-{}", i), depth}, extended.encoded());
+    builder.refuses({kTooMany, fmt::format("one-more-in-{}", i), depth}, extended.encoded());
 
     // For a decoder that stops at ω, or that drops a counter's top bit.
-    const Hinted full(p, quiet.issue(with_hints(quiet, quiet.random_draft("full"), run(i, 0, p.omega))));
+    const Hinted full(p,
+                      low_noise.issue(with_hints(low_noise, low_noise.random_blueprint("full"), run(i, 0, p.omega))));
     for (const int count : {p.omega + 1, p.omega + 128, 255}) {
       Hinted clamped = full;
       std::fill(clamped.counters.begin() + i, clamped.counters.end(), count);
-      sheet.refuses({kTooMany, fmt::format("{}-from-{}", count, i), depth}, clamped.encoded());
+      builder.refuses({kTooMany, fmt::format("{}-from-{}", count, i), depth}, clamped.encoded());
     }
 
     // All bytes rise to the end of the signature, so that the check of their order does not stop an overrun.
     Hinted overrun = full;
     for (int r = 0; r < p.k; ++r) overrun.counters[r] = r < i ? p.omega - i + r + 1 : 256 - p.k + r;
-    sheet.refuses({kTooMany, fmt::format("overrun-in-{}", i), depth}, overrun.encoded());
+    builder.refuses({kTooMany, fmt::format("overrun-in-{}", i), depth}, overrun.encoded());
   }
 }
 
 }  // namespace
 
-void dsa_hint_encoding_cases(Sheet& sheet) {
-  const DsaParameters& p = sheet.set.dsa;
-  const Issuer honest = Issuer::honest(sheet);
-  const Issuer quiet = Issuer::quiet(sheet);
-  valid_layouts(quiet);
+void dsa_hint_encoding_cases(CaseBuilder& builder) {
+  const DsaParameters& p = builder.set.dsa;
+  const Issuer honest = Issuer::honest(builder);
+  const Issuer low_noise = Issuer::low_noise(builder);
+  valid_layouts(low_noise);
 
   // An honest key's own hints, with room for one more; under the prehash interface too.
   for (const Prehash* prehash : {static_cast<const Prehash*>(nullptr), find_prehash("SHA2-512")}) {
-    Draft draft = honest.random_draft("natural");
-    draft.prehash = prehash;
-    Hinted natural(p, honest.issue(draft));
-    for (; natural.used() == p.omega; draft.first_message += 100) natural = {p, honest.issue(draft)};
-    disorder(sheet, "honest-key", natural, false);
-    padded(sheet, "honest-key/first-free-slot", Depth::quick, natural, natural.used(), {0xff});
+    Blueprint blueprint = honest.random_blueprint("natural");
+    blueprint.prehash = prehash;
+    Hinted natural(p, honest.issue(blueprint));
+    for (; natural.used() == p.omega; blueprint.first_message += 100) natural = {p, honest.issue(blueprint)};
+    disorder(builder, "honest-key", natural, false);
+    padded(builder, "honest-key/first-free-slot", Depth::quick, natural, natural.used(), {0xff});
   }
-  const Hinted no_hints(p, honest.issue(with_hints(honest, honest.forger.draft(Vector(p.l)), {})));
-  sheet.accepts({kHintLayout, "honest-key/none"}, no_hints.valid);
-  padding(sheet, no_hints);
+  const Hinted no_hints(p, honest.issue(with_hints(honest, honest.forger.blueprint(Vector(p.l)), {})));
+  builder.accepts({kHintLayout, "honest-key/none"}, no_hints.valid);
+  padding(builder, no_hints);
 
-  const Hinted nearly_full(p, quiet.issue(with_hints(quiet, quiet.random_draft("spread"), spread(p, p.omega - 1))));
-  disorder(sheet, "spread", nearly_full, true);
-  padded(sheet, "spread/only-free-slot", Depth::quick, nearly_full, p.omega - 1, {1});
+  const Hinted nearly_full(
+      p, low_noise.issue(with_hints(low_noise, low_noise.random_blueprint("spread"), spread(p, p.omega - 1))));
+  disorder(builder, "spread", nearly_full, true);
+  padded(builder, "spread/only-free-slot", Depth::quick, nearly_full, p.omega - 1, {1});
 
   falling_counters(honest);
-  counters_past_omega(quiet);
+  counters_past_omega(low_noise);
 }
 
 }  // namespace pqtrial::edge

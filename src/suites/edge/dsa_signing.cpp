@@ -1,7 +1,7 @@
 // ML-DSA's signer at the bounds of its loop, and its private keys. A fault in a bound still gives signatures that
 // verify, so each case demands the exact deterministic signature.
+#include "suites/edge/corners.hpp"
 #include "suites/edge/dsa_cases.hpp"
-#include "suites/edge/traits.hpp"
 
 namespace pqtrial::edge {
 namespace {
@@ -51,8 +51,8 @@ void align(Poly& a, const Poly& c, int index, std::int32_t total, int tau) {
 
 class Workshop {
  public:
-  explicit Workshop(Sheet& sheet)
-      : sheet_(sheet), p_(sheet.set.dsa), honest_(p_, dsa::sk_decode(p_, sheet.ordinary.keys->sk.bytes())) {}
+  explicit Workshop(CaseBuilder& builder)
+      : builder_(builder), p_(builder.set.dsa), honest_(p_, dsa::sk_decode(p_, builder.ordinary.keys->sk.bytes())) {}
 
   [[nodiscard]] const dsa::PrivateKey& key() const { return honest_.key(); }
 
@@ -60,7 +60,7 @@ class Workshop {
   // says that the first attempt shows what the case is about.
   void fit(const Label& label, const std::function<void(dsa::PrivateKey&, const Poly&)>& craft,
            const std::function<bool(const dsa::Attempt&)>& decides) const {
-    if (!sheet_.wants(label.depth)) return;
+    if (!builder_.wants(label.depth)) return;
     for (int i = 0;; ++i) {
       const Text text = message(label, i);
       const Bytes mu = dsa::message_representative(key().tr, text.framed());
@@ -77,7 +77,7 @@ class Workshop {
   // A wide t0 makes too many hints in most attempts, which takes the mask's counter past one byte.
   void long_loop() const {
     const Label label{rule_of(Corner::long_loop), "wide-t0", Depth::standard};
-    if (!sheet_.wants(label.depth)) return;
+    if (!builder_.wants(label.depth)) return;
     dsa::PrivateKey crafted = key();
     crafted.t0 = reference::each(crafted.t0, [](const Poly& a) {
       return reference::map(a, [](std::int32_t x) { return x < 0 ? -3600 : 3600; });
@@ -95,16 +95,16 @@ class Workshop {
 
  private:
   [[nodiscard]] Text message(const Label& label, int i) const {
-    return Text::any(sheet_.random(fmt::format("{}/{}/{}", label.rule.id, label.name, i), 16));
+    return Text::any(builder_.random(fmt::format("{}/{}/{}", label.rule.id, label.name, i), 16));
   }
 
   void signs(const Label& label, const dsa::Signer& signer, const Text& text) const {
     const Bytes sig = signer.sign_internal(dsa::message_representative(key().tr, text.framed()), Bytes(32));
-    sheet_.signs(label, {.pk = sheet_.ordinary.keys->pk, .sk = literal(dsa::sk_encode(p_, signer.key()))}, text,
-                 literal(sig));
+    builder_.signs(label, {.pk = builder_.ordinary.keys->pk, .sk = literal(dsa::sk_encode(p_, signer.key()))}, text,
+                   literal(sig));
   }
 
-  Sheet& sheet_;
+  CaseBuilder& builder_;
   const DsaParameters& p_;
   dsa::Signer honest_;
 };
@@ -149,45 +149,45 @@ void extreme_products(const Workshop& workshop, const DsaParameters& p) {
 }
 
 // Consistent keys, so that a library which checks its keys takes them too.
-void uniform_secrets(Sheet& sheet, const dsa::PrivateKey& key) {
-  const DsaParameters& p = sheet.set.dsa;
+void uniform_secrets(CaseBuilder& builder, const dsa::PrivateKey& key) {
+  const DsaParameters& p = builder.set.dsa;
   for (const std::int32_t value : {p.eta, -p.eta}) {
     const auto fill = [value](const Poly& a) { return reference::map(a, [value](std::int32_t) { return value; }); };
     const auto [pk, sk] =
         dsa::complete_key(p, key.rho, key.K, reference::each(key.s1, fill), reference::each(key.s2, fill));
     const Keys keys{.pk = literal(pk), .sk = literal(sk)};
-    const Text& text = sheet.ordinary.text;
-    sheet.signs({kExtremeSecret, fmt::format("all{:+}", value)}, keys, text,
-                reference_signature(sheet.set, keys, text.message));
+    const Text& text = builder.ordinary.text;
+    builder.signs({kExtremeSecret, fmt::format("all{:+}", value)}, keys, text,
+                  reference_signature(builder.set, keys, text.message));
   }
 }
 
-void rare_messages(Sheet& sheet, const std::vector<std::uint32_t>& counters, Depth depth) {
-  if (!sheet.wants(depth)) return;
-  const ParameterSet& set = sheet.set;
-  const Keys keys = Keys::from_seed(set, literal(counted_seed(set, kept(set).key)));
+void rare_messages(CaseBuilder& builder, const std::vector<std::uint32_t>& counters, Depth depth) {
+  if (!builder.wants(depth)) return;
+  const ParameterSet& set = builder.set;
+  const Keys keys = Keys::from_seed(set, literal(counted_seed(set, rare_seeds(set).key)));
   const dsa::Signer signer(set.dsa, dsa::sk_decode(set.dsa, keys.sk.bytes()));
   for (const std::uint32_t counter : counters) {
     const TracedSigning signing = trace_signing(set.dsa, signer, counter);
-    const Trait& trait = signing.traits.at(0);
+    const CornerHit& hit = signing.hits.at(0);
     const Signed made{keys.pk, Text::any(literal(signing.msg)), literal(signing.sig)};
-    const std::string name = fmt::format("{}/{}", trait.name, counter);
-    sheet.signs({rule_of(trait.corner), name, depth}, keys, made.text, made.sig);
-    if (const auto rule = verifier_rule(trait.corner)) sheet.accepts({*rule, "signed/" + name, Depth::standard}, made);
+    const std::string name = fmt::format("{}/{}", hit.name, counter);
+    builder.signs({rule_of(hit.corner), name, depth}, keys, made.text, made.sig);
+    if (const auto rule = verifier_rule(hit.corner)) builder.accepts({*rule, "signed/" + name, Depth::standard}, made);
   }
 }
 
 }  // namespace
 
-void dsa_signing_cases(Sheet& sheet) {
-  rare_messages(sheet, kept(sheet.set).signing.kinds, Depth::quick);
-  rare_messages(sheet, kept(sheet.set).signing.positions, Depth::standard);
+void dsa_signing_cases(CaseBuilder& builder) {
+  rare_messages(builder, rare_seeds(builder.set).signing.kinds, Depth::quick);
+  rare_messages(builder, rare_seeds(builder.set).signing.positions, Depth::standard);
 }
 
-void dsa_crafted_signing_cases(Sheet& sheet) {
-  const DsaParameters& p = sheet.set.dsa;
-  const Workshop workshop(sheet);
-  uniform_secrets(sheet, workshop.key());
+void dsa_crafted_signing_cases(CaseBuilder& builder) {
+  const DsaParameters& p = builder.set.dsa;
+  const Workshop workshop(builder);
+  uniform_secrets(builder, workshop.key());
   extreme_products(workshop, p);
   // Only ML-DSA-44 can reach the bound on c·t0, and only there is a loop of 256/l attempts too rare to find.
   if (p.tau * 4095 < p.gamma2) return;
@@ -195,18 +195,18 @@ void dsa_crafted_signing_cases(Sheet& sheet) {
   workshop.long_loop();
 }
 
-void dsa_key_cases(Sheet& sheet) {
-  const DsaParameters& p = sheet.set.dsa;
-  const Value& sk = sheet.ordinary.keys->sk;
+void dsa_key_cases(CaseBuilder& builder) {
+  const DsaParameters& p = builder.set.dsa;
+  const Value& sk = builder.ordinary.keys->sk;
   const dsa::PrivateKey key = dsa::sk_decode(p, sk.bytes());
   // t0 and tr are made to match, so that the range is all that is wrong. s2 is counted after s1.
   const auto out_of_range = [&](Place place, std::int32_t value, Depth depth) {
-    if (!sheet.wants(depth)) return;
+    if (!builder.wants(depth)) return;
     Vector s1 = key.s1;
     Vector s2 = key.s2;
     (place.poly < p.l ? s1[place.poly] : s2[place.poly - p.l])[place.index] = value;
-    sheet.refuses_key({kSecretRange, fmt::format("{}-at-{}", value, name_of(place)), depth},
-                      {Field::sk, literal(dsa::complete_key(p, key.rho, key.K, s1, s2).sk)});
+    builder.refuses_key({kSecretRange, fmt::format("{}-at-{}", value, name_of(place)), depth},
+                        {Field::sk, literal(dsa::complete_key(p, key.rho, key.K, s1, s2).sk)});
   };
   const Place last{p.l + p.k - 1, 255};
   for (int n = 0; n < 256 * (p.l + p.k); ++n) {
@@ -220,7 +220,7 @@ void dsa_key_cases(Sheet& sheet) {
   }
 
   const auto changed = [&](std::string name, Depth depth, const Edit& edit) {
-    sheet.refuses_key({kInconsistent, std::move(name), depth}, {Field::sk, edited(sk, edit)});
+    builder.refuses_key({kInconsistent, std::move(name), depth}, {Field::sk, edited(sk, edit)});
   };
   for (const auto& [name, depth, apply] : differences(64)) {
     if (Bytes tr = key.tr; apply(tr)) changed("tr/" + name, depth, Edit::set(64, tr));

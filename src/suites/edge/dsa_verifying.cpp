@@ -1,6 +1,6 @@
 // The arithmetic of ML-DSA's verifier: the bound on z, the commitment hash, Decompose and UseHint.
+#include "suites/edge/corners.hpp"
 #include "suites/edge/dsa_cases.hpp"
-#include "suites/edge/traits.hpp"
 
 namespace pqtrial::edge {
 namespace {
@@ -15,7 +15,7 @@ constexpr Rule kUseHint{"use-hint", "FIPS 204, Algorithm 40",
                         "ML-DSA signatures with a hint on a low part of ±1, or one that wraps the high part"};
 
 void one_coefficient_of_z(const Issuer& issuer, Place place) {
-  const DsaParameters& p = issuer.sheet.set.dsa;
+  const DsaParameters& p = issuer.builder.set.dsa;
   const std::int32_t bound = p.gamma1 - p.beta();
   const bool is_end = place == Place{0, 0} || place == Place{p.l - 1, 255};
   // The sweep gives each place one sign, in such a way that every index and every lane of a polynomial gets both.
@@ -24,38 +24,39 @@ void one_coefficient_of_z(const Issuer& issuer, Place place) {
     const Depth depth = is_end ? Depth::quick : depth_of_index(place.index, is_high == (value > 0));
     return Label{rule, fmt::format("{}-at-{}", value, name_of(place)), std::max(depth, least)};
   };
-  const auto draft = [&](std::int32_t value) {
+  const auto blueprint = [&](std::int32_t value) {
     return [&, value] {
-      Vector y = issuer.forger.mask(issuer.sheet.random_bytes(name_of(place)));
+      Vector y = issuer.forger.mask(issuer.builder.random_bytes(name_of(place)));
       place.in(y) = value;
-      Draft made = issuer.forger.draft(std::move(y));
+      Blueprint made = issuer.forger.blueprint(std::move(y));
       made.exact_z = {place};
       return made;
     };
   };
-  for (const std::int32_t value : {bound, -bound}) issuer.refuses(label(kZBound, value, Depth::quick), draft(value));
+  for (const std::int32_t value : {bound, -bound})
+    issuer.refuses(label(kZBound, value, Depth::quick), blueprint(value));
   if (place.index % 255 != 0) return;
   for (const std::int32_t value : {bound - 1, 1 - bound})
-    issuer.accepts(label(kZInside, value, Depth::quick), draft(value));
+    issuer.accepts(label(kZInside, value, Depth::quick), blueprint(value));
   // One further out, and the two ends of what the encoding can hold.
   for (const std::int32_t value : {bound + 1, -bound - 1, p.gamma1, 1 - p.gamma1}) {
-    issuer.refuses(label(kZBound, value, Depth::standard), draft(value));
+    issuer.refuses(label(kZBound, value, Depth::standard), blueprint(value));
   }
 }
 
-// Under a quiet key z is y, so every coefficient can be chosen at once.
-void whole_z(Sheet& sheet) {
-  const DsaParameters& p = sheet.set.dsa;
+// Under a low_noise key z is y, so every coefficient can be chosen at once.
+void whole_z(CaseBuilder& builder) {
+  const DsaParameters& p = builder.set.dsa;
   const std::int32_t bound = p.gamma1 - p.beta();
-  const Issuer issuer = Issuer::quiet(sheet);
+  const Issuer issuer = Issuer::low_noise(builder);
   const auto filled = [&](const std::function<std::int32_t(int)>& value) {
     return [&, value] {
       Vector y(p.l);
       for (int n = 0; n < 256 * p.l; ++n) y[n / 256][n % 256] = value(n);
-      return issuer.forger.draft(std::move(y));
+      return issuer.forger.blueprint(std::move(y));
     };
   };
-  const Bytes signs = sheet.random_bytes("signs", 256 * p.l);
+  const Bytes signs = builder.random_bytes("signs", 256 * p.l);
   for (const int sign : {1, -1}) {
     issuer.accepts({kZInside, fmt::format("everywhere{:+}", sign)},
                    filled([&](int n) { return (signs[n] % 2 == 0 ? sign : -sign) * (bound - 1); }));
@@ -79,13 +80,13 @@ Rule rule_of(const DsaParameters& p, std::int32_t r, int hint) {
 
 void aimed(const Issuer& issuer, Place place, std::int32_t r, int hint, Depth depth) {
   const std::string name = fmt::format("{}-hint-{}-at-{}", r, hint, name_of(place));
-  issuer.accepts({rule_of(issuer.sheet.set.dsa, r, hint), name, depth},
-                 [&] { return issuer.forger.aim(issuer.sheet.random_bytes(name), place, r, hint); });
+  issuer.accepts({rule_of(issuer.builder.set.dsa, r, hint), name, depth},
+                 [&] { return issuer.forger.aim(issuer.builder.random_bytes(name), place, r, hint); });
 }
 
 // Both sides of each boundary of Decompose, and of each zero of the low part, with and without a hint.
 void every_boundary(const Issuer& issuer) {
-  const DsaParameters& p = issuer.sheet.set.dsa;
+  const DsaParameters& p = issuer.builder.set.dsa;
   const std::int32_t top = dsa::q - 1 - 2 * p.gamma2;  // the centre of the last range
   int turn = 0;
   const auto visit = [&](std::int32_t r, int hint, bool is_corner) {
@@ -111,58 +112,58 @@ void every_boundary(const Issuer& issuer) {
 }
 
 // With y = 0 the verifier sees zero throughout a silent row, so one signature tries ω positions.
-void zero_low_part_everywhere(Sheet& sheet) {
-  const DsaParameters& p = sheet.set.dsa;
+void zero_low_part_everywhere(CaseBuilder& builder) {
+  const DsaParameters& p = builder.set.dsa;
   for (int i = 0; i < p.k; ++i) {
-    const Issuer issuer = Issuer::quiet(sheet, i);
+    const Issuer issuer = Issuer::low_noise(builder, i);
     for (int first = 0; first < 256; first += p.omega) {
       issuer.accepts({kZeroLow, fmt::format("run-from-{}-{}", i, first), Depth::standard}, [&] {
-        Draft draft = issuer.forger.draft(Vector(p.l));
+        Blueprint blueprint = issuer.forger.blueprint(Vector(p.l));
         for (int j = first; j < std::min(256, first + p.omega); ++j) {
-          issuer.forger.force_hint(draft, {i, j});
-          draft.exact_w.push_back({i, j});
+          issuer.forger.force_hint(blueprint, {i, j});
+          blueprint.exact_w.push_back({i, j});
         }
-        return draft;
+        return blueprint;
       });
     }
   }
 }
 
 // The same corners under a key from key generation, which no library may refuse.
-void kept_aims(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
-  const Issuer issuer(sheet, DsaForger::honest(set, counted_seed(set, kept(set).key)), false);
-  const std::vector<Aim> aims = honest_aims(set.dsa);
-  for (std::size_t i = 0; i < aims.size(); ++i) {
-    issuer.accepts({rule_of(set.dsa, aims[i].r, aims[i].hint), fmt::format("honest-key-{}", i)},
-                   issuer.present(forge_honest_aim(set, issuer.forger, aims[i], kept(set).aims.at(i))));
+void rare_targets(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
+  const Issuer issuer(builder, DsaForger::honest(set, counted_seed(set, rare_seeds(set).key)), false);
+  const std::vector<HintTarget> targets = honest_targets(set.dsa);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    issuer.accepts({rule_of(set.dsa, targets[i].r, targets[i].hint), fmt::format("honest-key-{}", i)},
+                   issuer.present(forge_honest_target(set, issuer.forger, targets[i], rare_seeds(set).targets.at(i))));
   }
 }
 
 }  // namespace
 
-void dsa_z_cases(Sheet& sheet) {
-  const Issuer issuer = Issuer::honest(sheet);
-  for (int j = 0; j < 256; ++j) one_coefficient_of_z(issuer, {sheet.part, j});
-  if (sheet.part == 0) whole_z(sheet);
+void dsa_z_cases(CaseBuilder& builder) {
+  const Issuer issuer = Issuer::honest(builder);
+  for (int j = 0; j < 256; ++j) one_coefficient_of_z(issuer, {builder.part, j});
+  if (builder.part == 0) whole_z(builder);
 }
 
 // c̃ is changed before c and z are derived from it, so that only the last comparison can notice.
-void dsa_commitment_cases(Sheet& sheet) {
-  const Issuer issuer = Issuer::honest(sheet);
-  for (const Difference& difference : differences(sheet.set.dsa.lambda / 4)) {
+void dsa_commitment_cases(CaseBuilder& builder) {
+  const Issuer issuer = Issuer::honest(builder);
+  for (const Difference& difference : differences(builder.set.dsa.lambda / 4)) {
     issuer.refuses({kCommitment, difference.name, difference.depth}, [&] {
-      Draft draft = issuer.random_draft(difference.name);
-      draft.alter_c_tilde = difference.apply;
-      return draft;
+      Blueprint blueprint = issuer.random_blueprint(difference.name);
+      blueprint.alter_c_tilde = difference.apply;
+      return blueprint;
     });
   }
 }
 
-void dsa_use_hint_cases(Sheet& sheet) {
-  kept_aims(sheet);
-  every_boundary(Issuer::quiet(sheet));
-  if (sheet.wants(Depth::standard)) zero_low_part_everywhere(sheet);
+void dsa_use_hint_cases(CaseBuilder& builder) {
+  rare_targets(builder);
+  every_boundary(Issuer::low_noise(builder));
+  if (builder.wants(Depth::standard)) zero_low_part_everywhere(builder);
 }
 
 }  // namespace pqtrial::edge

@@ -10,15 +10,15 @@ using namespace edge;
 
 enum Families { kem = 1, dsa = 2, slh = 4, signatures = dsa | slh, every = kem | dsa | slh };
 
-struct Topic {
+struct CaseGenerator {
   std::string_view name;
   Families families;
-  void (*write)(Sheet&);
+  void (*write)(CaseBuilder&);
   std::uint64_t weight;  // in `standard`, about as much work as so many ML-KEM operations or verifications
   bool per_z_polynomial = false;
 };
 
-constexpr Topic kTopics[] = {
+constexpr CaseGenerator kGenerators[] = {
     {"ordinary", every, ordinary_cases, 50},
     {"seeds", every, seed_cases, 1000},
     {"lengths", every, length_cases, 100},
@@ -42,59 +42,61 @@ constexpr Topic kTopics[] = {
     {"threads", every, thread_cases, 1500},
 };
 
-std::uint64_t cost(const Plan& plan, const Topic& topic, const ParameterSet& set) {
+std::uint64_t cost(const Plan& plan, const CaseGenerator& generator, const ParameterSet& set) {
   const bool is_slh = set.family == Family::slh_dsa;
   // SLH-DSA gets far fewer cases, but its ordinary case holds a whole signing.
-  std::uint64_t total = topic.weight * cost_of(set, Op::verify) / (is_slh ? 20 : 1);
-  if (is_slh && topic.write == ordinary_cases && plan.profile != Profile::quick) total += cost_of(set, Op::sign);
+  std::uint64_t total = generator.weight * cost_of(set, Op::verify) / (is_slh ? 20 : 1);
+  if (is_slh && generator.write == ordinary_cases && plan.profile != Profile::quick) total += cost_of(set, Op::sign);
   return by_profile(plan, total / 20, total, total * 8);
 }
 
-void schedule(const Plan& plan, Agenda& agenda, const ParameterSet& set, bool only_ordinary) {
-  const std::vector<Impl> impls = subjects_for(plan, "edge", set, agenda);
+void add_to_schedule(const Plan& plan, Schedule& schedule, const ParameterSet& set, bool only_ordinary) {
+  const std::vector<Impl> impls = subjects_for(plan, "edge", set, schedule);
   if (impls.empty()) return;
   const Ordinary ordinary(plan, set);
-  for (const Topic& topic : kTopics) {
-    if ((topic.families & by_family(set, kem, dsa, slh)) == 0) continue;
-    if (only_ordinary && topic.write != ordinary_cases) continue;
-    const std::uint64_t once = cost(plan, topic, set);
+  for (const CaseGenerator& generator : kGenerators) {
+    if ((generator.families & by_family(set, kem, dsa, slh)) == 0) continue;
+    if (only_ordinary && generator.write != ordinary_cases) continue;
+    const std::uint64_t once = cost(plan, generator, set);
     std::uint64_t total = once;
     for (const Impl impl : impls) {
-      total += std::min(once * impl->slowness, std::max(once, Sheet::budget(plan)));
-      if (impl->slowness == 1 || 2 * once * impl->slowness <= Sheet::budget(plan)) continue;
-      agenda.omit(fmt::format("edge: {} is about {} times slower than C, so in each group it gets a sample worth {} s",
-                              impl->label, impl->slowness, static_cast<double>(Sheet::budget(plan)) / 1e6));
+      total += std::min(once * impl->slowness, std::max(once, CaseBuilder::budget(plan)));
+      if (impl->slowness == 1 || 2 * once * impl->slowness <= CaseBuilder::budget(plan)) continue;
+      schedule.omit(
+          fmt::format("edge: {} is about {} times slower than C, so in each group it gets a sample worth {} s",
+                      impl->label, impl->slowness, static_cast<double>(CaseBuilder::budget(plan)) / 1e6));
     }
-    for (int part = 0; part < (topic.per_z_polynomial ? set.dsa.l : 1); ++part) {
-      std::string id = fmt::format("edge/{}/{}", set.name, topic.name);
-      if (topic.per_z_polynomial) id += fmt::format("-{}", part);
-      const auto build = [&plan, &set, &topic, impls, ordinary, id, part] {
-        Sheet sheet(plan, set, impls, ordinary, id, part);
-        topic.write(sheet);
-        return sheet.finish();
+    for (int part = 0; part < (generator.per_z_polynomial ? set.dsa.l : 1); ++part) {
+      std::string id = fmt::format("edge/{}/{}", set.name, generator.name);
+      if (generator.per_z_polynomial) id += fmt::format("-{}", part);
+      const auto build = [&plan, &set, &generator, impls, ordinary, id, part] {
+        CaseBuilder builder(plan, set, impls, ordinary, id, part);
+        generator.write(builder);
+        return builder.finish();
       };
-      agenda.groups.push_back({id, total, build});
+      schedule.groups.push_back({id, total, build});
     }
   }
   if (set.family == Family::slh_dsa) {
-    agenda.omit(by_profile(plan,
-                           "edge: one SLH-DSA set gets the corner cases and the others one valid signature; only the "
-                           "fastest set is asked to sign",
-                           "edge: SLH-DSA signing is sampled: one signature for each s set, and up to 0.35 s of "
-                           "signing in each group for the f sets",
-                           "edge: SLH-DSA signing is sampled: up to 8 s of it in each group"));
+    schedule.omit(by_profile(plan,
+                             "edge: one SLH-DSA set gets the corner cases and the others one valid signature; only the "
+                             "fastest set is asked to sign",
+                             "edge: SLH-DSA signing is sampled: one signature for each s set, and up to 0.35 s of "
+                             "signing in each group for the f sets",
+                             "edge: SLH-DSA signing is sampled: up to 8 s of it in each group"));
   }
   if (plan.profile != Profile::full) {
-    agenda.omit(plan.profile == Profile::quick
-                    ? "edge: each rule is tried at its first and last positions only"
-                    : "edge: ML-DSA's z is out of range at each position with one sign only, and the other bounds are "
-                      "tried in each polynomial and vector lane, not at each position");
+    schedule.omit(
+        plan.profile == Profile::quick
+            ? "edge: each rule is tried at its first and last positions only"
+            : "edge: ML-DSA's z is out of range at each position with one sign only, and the other bounds are "
+              "tried in each polynomial and vector lane, not at each position");
   }
 }
 
 }  // namespace
 
-void edge_groups(const Plan& plan, Agenda& agenda) {
+void edge_groups(const Plan& plan, Schedule& schedule) {
   const std::vector<const ParameterSet*> sets = standard_sets(plan);
   const ParameterSet* fastest_slh = nullptr;
   for (const ParameterSet* set : sets) {
@@ -103,7 +105,7 @@ void edge_groups(const Plan& plan, Agenda& agenda) {
   }
   for (const ParameterSet* set : sets) {
     const bool is_slow = set->family == Family::slh_dsa && set != fastest_slh;
-    schedule(plan, agenda, *set, is_slow && plan.profile == Profile::quick);
+    add_to_schedule(plan, schedule, *set, is_slow && plan.profile == Profile::quick);
   }
 }
 

@@ -24,25 +24,25 @@ constexpr Rule kUnreduced{"unreduced-secret", "FIPS 203, Algorithm 6",
 // where it was changed, so a comparison that misses that place gives the real secret.
 class Target {
  public:
-  Target(Sheet& sheet, Keys keys, const Value& m) : sheet_(sheet), keys_(std::move(keys)), m_(m.bytes()) {
-    const auto sent = *reference::encaps(sheet.set, keys_.pk.bytes(), m_);
+  Target(CaseBuilder& builder, Keys keys, const Value& m) : builder_(builder), keys_(std::move(keys)), m_(m.bytes()) {
+    const auto sent = *reference::encaps(builder.set, keys_.pk.bytes(), m_);
     ct = literal(sent.ct);
     ss_ = literal(sent.ss);
   }
 
   void change(std::string name, Depth depth, const std::vector<Edit>& edits) const {
-    if (!sheet_.wants(depth)) return;
+    if (!builder_.wants(depth)) return;
     Value changed = ct;
     changed.edits = edits;
-    const KemParameters& p = sheet_.set.kem;
+    const KemParameters& p = builder_.set.kem;
     if (kem::pke_decrypt(p, kem::split_dk(p, keys_.sk.payload->bytes()).dk_pke, changed.bytes()) != m_) return;
-    sheet_.rejects_implicitly({kRejection, std::move(name), depth}, keys_, changed, ss_);
+    builder_.rejects_implicitly({kRejection, std::move(name), depth}, keys_, changed, ss_);
   }
 
   Value ct;
 
  private:
-  Sheet& sheet_;
+  CaseBuilder& builder_;
   Keys keys_;
   Bytes m_;
   Value ss_;
@@ -50,10 +50,10 @@ class Target {
 
 Edit flip_bit(int bit) { return Edit::flip(bit / 8, 1U << bit % 8); }
 
-Value m_with_early_zero(const Sheet& sheet) {
+Value m_with_early_zero(const CaseBuilder& builder) {
   for (int i = 0;; ++i) {
-    Value m = sheet.random(fmt::format("m-{}", i), 32);
-    const Bytes ct = reference::encaps(sheet.set, sheet.ordinary.keys->pk.bytes(), m.bytes())->ct;
+    Value m = builder.random(fmt::format("m-{}", i), 32);
+    const Bytes ct = reference::encaps(builder.set, builder.ordinary.keys->pk.bytes(), m.bytes())->ct;
     if (has_early_zero(ByteView(ct).first(ct.size() / 2))) return m;
   }
 }
@@ -72,13 +72,13 @@ void cancelling_pairs(const Target& target, const KemParameters& p) {
 }
 
 // With s = 0 decryption ignores u, so even its high bits can change alone.
-void high_bits_of_u(Sheet& sheet) {
-  const KemParameters& p = sheet.set.kem;
+void high_bits_of_u(CaseBuilder& builder) {
+  const KemParameters& p = builder.set.kem;
   const Bytes zeros(384 * p.k);
-  const Bytes ek = concat({zeros, sheet.random_bytes("rho")});
-  const Target target(sheet,
-                      {.pk = literal(ek), .sk = literal(concat({zeros, ek, kem::H(ek), sheet.random_bytes("z")}))},
-                      sheet.ordinary.m);
+  const Bytes ek = concat({zeros, builder.random_bytes("rho")});
+  const Target target(builder,
+                      {.pk = literal(ek), .sk = literal(concat({zeros, ek, kem::H(ek), builder.random_bytes("z")}))},
+                      builder.ordinary.m);
   for (int bit = 0; bit < 8 * p.du; ++bit) {
     if (bit % p.du >= 6) target.change(fmt::format("zero-secret/bit-{}", bit), Depth::standard, {flip_bit(bit)});
   }
@@ -131,18 +131,18 @@ Vector secret_for(const KemParameters& p, Vector s_hat, ByteView ct, const Poly&
   return s_hat;
 }
 
-void decapsulates_with(Sheet& sheet, const Label& label, const Vector& s_hat, const Bytes& ct) {
-  Bytes dk = sheet.ordinary.keys->sk.bytes();
+void decapsulates_with(CaseBuilder& builder, const Label& label, const Vector& s_hat, const Bytes& ct) {
+  Bytes dk = builder.ordinary.keys->sk.bytes();
   Edit::set(0, kem::byte_encode(12, s_hat)).apply(dk);
-  sheet.decapsulates(label, {.sk = literal(dk)}, literal(ct), literal(*reference::decaps(sheet.set, dk, ct)));
+  builder.decapsulates(label, {.sk = literal(dk)}, literal(ct), literal(*reference::decaps(builder.set, dk, ct)));
 }
 
 }  // namespace
 
-void kem_comparison_cases(Sheet& sheet) {
-  const KemParameters& p = sheet.set.kem;
-  const Keys& keys = *sheet.ordinary.keys;
-  const Target target(sheet, keys, m_with_early_zero(sheet));
+void kem_comparison_cases(CaseBuilder& builder) {
+  const KemParameters& p = builder.set.kem;
+  const Keys& keys = *builder.ordinary.keys;
+  const Target target(builder, keys, m_with_early_zero(builder));
   const int u_bits = 256 * p.k * p.du;
   const int bits = u_bits + 256 * p.dv;
   const auto weight = [&](int bit) { return bit < u_bits ? bit % p.du : (bit - u_bits) % p.dv; };
@@ -154,61 +154,61 @@ void kem_comparison_cases(Sheet& sheet) {
     target.change(fmt::format("bit-{}", bit), depth, {flip_bit(bit)});
   }
   cancelling_pairs(target, p);
-  if (sheet.wants(Depth::standard)) high_bits_of_u(sheet);
+  if (builder.wants(Depth::standard)) high_bits_of_u(builder);
 
-  const std::size_t size = sheet.set.output_size;
+  const std::size_t size = builder.set.output_size;
   for (const auto& [name, ct] : {std::pair{"zeros", literal(Bytes(size))},
                                  {"ones", literal(Bytes(size, 0xff))},
-                                 {"random", sheet.random("ct", size)}}) {
-    sheet.rejects_implicitly({kRejection, name}, keys, ct, sheet.ordinary.sent->second);
+                                 {"random", builder.random("ct", size)}}) {
+    builder.rejects_implicitly({kRejection, name}, keys, ct, builder.ordinary.sent->second);
   }
 }
 
 // Encapsulates until Compress has seen every value of u, and each value of v that is next to a boundary, in each lane.
-void kem_compression_cases(Sheet& sheet) {
-  const KemParameters& p = sheet.set.kem;
-  const Keys& keys = *sheet.ordinary.keys;
+void kem_compression_cases(CaseBuilder& builder) {
+  const KemParameters& p = builder.set.kem;
+  const Keys& keys = *builder.ordinary.keys;
   const Bytes ek = keys.pk.bytes();
   const Bytes h = kem::H(ek);
   const auto any = [](int) { return true; };
   const auto at_boundary = [&](int x) {
     return x == 0 || x == kem::q - 1 || kem::compress(p.dv, x - 1) != kem::compress(p.dv, x + 1);
   };
-  const int lanes = sheet.wants(Depth::standard) ? 16 : 1;
+  const int lanes = builder.wants(Depth::standard) ? 16 : 1;
   Coverage u_values(1, any);
   Coverage v_values(1, at_boundary);
   Coverage u_lanes(lanes, any);
   Coverage v_lanes(lanes, at_boundary);
   for (int i = 0; !u_lanes.is_complete() || !v_lanes.is_complete(); ++i) {
-    const Value m = sheet.random(std::to_string(i), 32);
+    const Value m = builder.random(std::to_string(i), 32);
     const auto [u, v] = kem::pke_encrypt_uncompressed(p, ek, m.bytes(), kem::G(m.bytes(), h).second);
     const std::array news{u_values.add(u), v_values.add({v}), u_lanes.add(u), v_lanes.add({v})};
-    if (news[2] || news[3]) round_trip(sheet, {kCompress, std::to_string(i), quick_if(news[0] || news[1])}, keys, m);
+    if (news[2] || news[3]) round_trip(builder, {kCompress, std::to_string(i), quick_if(news[0] || news[1])}, keys, m);
   }
 }
 
 // Under an honest key the noise never comes near a boundary of Compress₁, and an error of one in Decompress is lost in
 // it. Here every coefficient is the last that still rounds to its bit of m.
-void kem_decryption_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
+void kem_decryption_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
   const KemParameters& p = set.kem;
-  const Keys& keys = *sheet.ordinary.keys;
+  const Keys& keys = *builder.ordinary.keys;
   const Vector honest = kem::byte_decode(12, kem::split_dk(p, keys.sk.payload->bytes()).dk_pke);
   const Vector largest = each(honest, [](const Poly& f) { return reference::map(f, [](int) { return kem::q - 1; }); });
   constexpr int kEdges[2][2] = {{3 * kem::q / 4 + 1, kem::q / 4}, {kem::q / 4 + 1, 3 * kem::q / 4}};
-  for (std::size_t i = 0; i < sheet.count(4, 48, 256); ++i) {
+  for (std::size_t i = 0; i < builder.count(4, 48, 256); ++i) {
     // Four cases put each position at both ends of both ranges: m and its complement, each low and high.
-    Bytes m = sheet.random_bytes(std::to_string(i / 4));
+    Bytes m = builder.random_bytes(std::to_string(i / 4));
     for (std::uint8_t& b : m) b ^= i % 4 < 2 ? 0x00U : 0xffU;
     const Poly w = reference::map(kem::byte_decode(1, m)[0], [&](int bit) { return kEdges[bit][i % 2]; });
     const Bytes ct = reference::encaps(set, keys.pk.bytes(), m)->ct;
-    decapsulates_with(sheet, {kDecrypt, std::to_string(i), quick_if(i < 4)},
+    decapsulates_with(builder, {kDecrypt, std::to_string(i), quick_if(i < 4)},
                       secret_for(p, i / 4 % 2 == 0 ? honest : largest, ct, w), ct);
   }
   const Vector unreduced = each(honest, [](const Poly& f) {
     return reference::map(f, [](int x) { return x + kem::q < 4096 ? x + kem::q : x; });
   });
-  decapsulates_with(sheet, {kUnreduced, "plus-q"}, unreduced, sheet.ordinary.sent->first.bytes());
+  decapsulates_with(builder, {kUnreduced, "plus-q"}, unreduced, builder.ordinary.sent->first.bytes());
 }
 
 }  // namespace pqtrial::edge

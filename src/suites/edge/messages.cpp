@@ -12,34 +12,34 @@ using Clause = std::string_view;
 // Signs any M′ under one key.
 class Notary {
  public:
-  explicit Notary(Sheet& sheet) : sheet_(sheet) {
-    if (sheet.set.family == Family::slh_dsa) forger_.emplace(sheet.set, sheet.random_bytes("key"));
-    pk_ = forger_ ? literal(forger_->pk()) : sheet.ordinary.keys->pk;
+  explicit Notary(CaseBuilder& builder) : builder_(builder) {
+    if (builder.set.family == Family::slh_dsa) forger_.emplace(builder.set, builder.random_bytes("key"));
+    pk_ = forger_ ? literal(forger_->pk()) : builder.ordinary.keys->pk;
   }
 
   // The library must verify a signature on the message and, as far as the group can afford it, make the exact one.
   void both_ways(const Label& label, const Message& message) {
-    if (!sheet_.wants(label.depth)) return;
+    if (!builder_.wants(label.depth)) return;
     const Text text{message};
     const Value sig = forger_ ? literal(forger_->forge(text.framed())) : real_signature(message);
-    sheet_.accepts(label, {pk_, text, sig});
-    if (!sheet_.affords(Op::sign)) return;
-    sheet_.signs(label, *sheet_.ordinary.keys, text, forger_ ? real_signature(message) : sig);
+    builder_.accepts(label, {pk_, text, sig});
+    if (!builder_.affords(Op::sign)) return;
+    builder_.signs(label, *builder_.ordinary.keys, text, forger_ ? real_signature(message) : sig);
   }
 
   // A signature on `framed`, which a faulty library takes for the M′ of `message`.
   void refuses(const Label& label, const Message& message, const Bytes& framed) const {
-    if (!sheet_.wants(label.depth)) return;
+    if (!builder_.wants(label.depth)) return;
     const Value sig = forger_ ? literal(forger_->forge(framed)) : real_signature(Message::internal(literal(framed)));
-    sheet_.refuses(label, {pk_, {message}, sig});
+    builder_.refuses(label, {pk_, {message}, sig});
   }
 
  private:
   [[nodiscard]] Value real_signature(const Message& message) const {
-    return reference_signature(sheet_.set, *sheet_.ordinary.keys, message);
+    return reference_signature(builder_.set, *builder_.ordinary.keys, message);
   }
 
-  Sheet& sheet_;
+  CaseBuilder& builder_;
   std::optional<SlhForger> forger_;
   Value pk_;
 };
@@ -53,17 +53,17 @@ Clause prehash_clause(const ParameterSet& set) {
 }
 
 // A sweep is complete for ML-DSA in `standard`, and for SLH-DSA in `full`.
-Depth sweep(const Sheet& sheet) { return sheet.set.family == Family::ml_dsa ? Depth::standard : Depth::full; }
+Depth sweep(const CaseBuilder& builder) { return builder.set.family == Family::ml_dsa ? Depth::standard : Depth::full; }
 
 // `message` has the empty context.
-void long_context(Sheet& sheet, const Notary& notary, Message message, std::size_t size, Depth depth) {
+void long_context(CaseBuilder& builder, const Notary& notary, Message message, std::size_t size, Depth depth) {
   const bool is_pure = message.interface == Interface::pure;
-  const Rule rule{"context-too-long", is_pure ? pure_clause(sheet.set) : prehash_clause(sheet.set),
+  const Rule rule{"context-too-long", is_pure ? pure_clause(builder.set) : prehash_clause(builder.set),
                   "contexts of more than 255 bytes"};
   const Bytes plain = Text{message}.framed();
   const ByteView domain = ByteView(plain).first(1);
   const ByteView rest = ByteView(plain).subspan(2);
-  message.context = sheet.random("long", size);
+  message.context = builder.random("long", size);
   const Bytes ctx = message.context->bytes();
   const auto framed = [&](std::size_t stated, std::size_t taken) {
     return concat({domain, Bytes{static_cast<std::uint8_t>(stated)}, ByteView(ctx).first(taken), rest});
@@ -75,12 +75,12 @@ void long_context(Sheet& sheet, const Notary& notary, Message message, std::size
   notary.refuses(label("length-saturates"), message, framed(255, size));
 
   // A library that goes ahead has to sign, which in the slow sets is left to `full`.
-  const bool is_slow = cost_of(sheet.set, Op::sign) > 250'000;
+  const bool is_slow = cost_of(builder.set, Op::sign) > 250'000;
   Label signing = label(fmt::format("sign-{}", name_of(message.interface)));
   if (is_slow && (size > 256 || !is_pure)) signing.depth = Depth::full;
-  sheet.add(signing, [&](Case& c, Impl impl) {
-    const Input key = sheet.ordinary.keys->private_input(impl, sheet.set);
-    c.refuse(impl, call::sign(key, message, repeatable_signing(impl, sheet.set, sheet.ordinary.m)));
+  builder.add(signing, [&](Case& c, Impl impl) {
+    const Input key = builder.ordinary.keys->private_input(impl, builder.set);
+    c.refuse(impl, call::sign(key, message, repeatable_signing(impl, builder.set, builder.ordinary.m)));
   });
 }
 
@@ -107,35 +107,35 @@ std::set<std::size_t> block_edges(const ParameterSet& set) {
 
 }  // namespace
 
-void context_cases(Sheet& sheet) {
-  const Rule rule{"context", pure_clause(sheet.set), "messages with a context"};
-  Notary notary(sheet);
-  const Value msg = sheet.random("msg", 20);
+void context_cases(CaseBuilder& builder) {
+  const Rule rule{"context", pure_clause(builder.set), "messages with a context"};
+  Notary notary(builder);
+  const Value msg = builder.random("msg", 20);
   const auto with_context = [&](const std::string& name, const Value& ctx, Depth depth) {
     notary.both_ways({rule, name, depth}, Message::pure(msg, ctx));
   };
   const auto of_size = [&](std::size_t size, Depth depth) {
-    with_context(std::to_string(size), sheet.random(std::to_string(size), size), depth);
+    with_context(std::to_string(size), builder.random(std::to_string(size), size), depth);
   };
   for (const std::size_t size : {255, 1}) of_size(size, Depth::quick);
   with_context("zeros", literal(Bytes(16)), Depth::quick);
   with_context("not-utf8", literal(Bytes(16, 0xff)), Depth::standard);
   for (std::size_t size = 2; size < 255; ++size) {
-    of_size(size, size == 127 || size == 128 || size == 254 ? Depth::standard : sweep(sheet));
+    of_size(size, size == 127 || size == 128 || size == 254 ? Depth::standard : sweep(builder));
   }
 
   const Value none = literal({});
   const Message prehashed = Message::prehash(msg, none, *find_prehash("SHA2-512"));
-  long_context(sheet, notary, Message::pure(msg, none), 256, Depth::quick);
-  long_context(sheet, notary, prehashed, 256, quick_if(sheet.set.family == Family::ml_dsa));
-  long_context(sheet, notary, Message::pure(msg, none), 257, Depth::standard);
+  long_context(builder, notary, Message::pure(msg, none), 256, Depth::quick);
+  long_context(builder, notary, prehashed, 256, quick_if(builder.set.family == Family::ml_dsa));
+  long_context(builder, notary, Message::pure(msg, none), 257, Depth::standard);
   for (const std::size_t size : {511, 512, 65536})
-    long_context(sheet, notary, Message::pure(msg, none), size, sweep(sheet));
+    long_context(builder, notary, Message::pure(msg, none), size, sweep(builder));
 
   // A library that falls back on an older framing passes every valid case.
-  const Rule domain{"domain-separation", pure_clause(sheet.set),
+  const Rule domain{"domain-separation", pure_clause(builder.set),
                     "signatures that were made for another context or interface"};
-  const Value ctx = sheet.random("ctx", 8);
+  const Value ctx = builder.random("ctx", 8);
   const Bytes pure = Text{Message::pure(msg, none)}.framed();
   // With no premise, since this is what shows the internal interface under the external name.
   notary.refuses({.rule = domain, .name = "bare-message", .premised = false}, Message::pure(msg, none), msg.bytes());
@@ -147,15 +147,15 @@ void context_cases(Sheet& sheet) {
   notary.refuses({domain, "pure-as-internal", Depth::standard}, Message::internal(msg), pure);
 }
 
-void message_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
+void message_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
   const Rule rule{"message", pure_clause(set), "messages of particular lengths or contents"};
   const Rule large{"long-message", pure_clause(set), "long messages"};
-  Notary notary(sheet);
+  Notary notary(builder);
   const Value none = literal({});
   const auto of_size = [&](const Rule& under, std::size_t size, Depth depth) {
     const std::string name = std::to_string(size);
-    notary.both_ways({under, name, depth}, Message::pure(sheet.random(name, size), none));
+    notary.both_ways({under, name, depth}, Message::pure(builder.random(name, size), none));
   };
   notary.both_ways({{"empty-message", pure_clause(set), "empty messages"}, "0"}, Message::pure(none, none));
   notary.both_ways({rule, "zeros"}, Message::pure(literal(Bytes(40)), none));
@@ -164,16 +164,16 @@ void message_cases(Sheet& sheet) {
   of_size(large, kLong, Depth::quick);
   const Rule changed{"changed-long-message", pure_clause(set),
                      "signatures on long messages whose last byte was changed"};
-  const Value original = sheet.random("changed", kLong);
+  const Value original = builder.random("changed", kLong);
   notary.refuses({changed, std::to_string(kLong)}, Message::pure(edited(original, Edit::flip(-1, 1)), none),
                  Text{Message::pure(original, none)}.framed());
   if (set.family == Family::ml_dsa || set.slh.h_prime() <= 4) of_size(large, (1 << 24) + 1, Depth::standard);
   const std::set<std::size_t> edges = block_edges(set);
   for (std::size_t size = 1; size <= 2 * 136; ++size) {
-    of_size(rule, size, edges.contains(size) ? quick_if(set.family == Family::ml_dsa) : sweep(sheet));
+    of_size(rule, size, edges.contains(size) ? quick_if(set.family == Family::ml_dsa) : sweep(builder));
   }
   for (int bits = 9; bits <= 20; ++bits) {
-    for (const int less : {2, 0}) of_size(large, (1 << bits) - less, sweep(sheet));
+    for (const int less : {2, 0}) of_size(large, (1 << bits) - less, sweep(builder));
   }
 
   const Rule internal{"internal-message",
@@ -181,7 +181,7 @@ void message_cases(Sheet& sheet) {
                       "unusual input to the internal interface"};
   for (const std::size_t size : {0, 1, 64, 72, 4097}) {
     notary.both_ways({internal, std::to_string(size), Depth::standard},
-                     Message::internal(sheet.random("internal", size)));
+                     Message::internal(builder.random("internal", size)));
   }
   if (set.family != Family::ml_dsa) return;
   for (const std::uint8_t fill : {0x00, 0xff}) {
@@ -189,26 +189,26 @@ void message_cases(Sheet& sheet) {
   }
 }
 
-void prehash_cases(Sheet& sheet) {
-  const Rule rule{"prehash", prehash_clause(sheet.set), "prehashed messages"};
-  Notary notary(sheet);
+void prehash_cases(CaseBuilder& builder) {
+  const Rule rule{"prehash", prehash_clause(builder.set), "prehashed messages"};
+  Notary notary(builder);
   const auto one = [&](const Prehash& hash, std::size_t size, std::size_t ctx_size, Depth depth) {
     std::string name = fmt::format("{}-{}-{}", hash.name, size, ctx_size);
     std::ranges::replace(name, '/', '_');
     notary.both_ways({rule, name, depth},
-                     Message::prehash(sheet.random(name, size), sheet.random("ctx", ctx_size), hash));
+                     Message::prehash(builder.random(name, size), builder.random("ctx", ctx_size), hash));
   };
   // The strongest first: they are the ones that every library takes, and signing may not be affordable for all.
   for (const bool weak : {false, true}) {
     for (const Prehash& hash : prehashes()) {
-      if (hash.is_weaker_than(sheet.set) == weak) one(hash, 200, 0, Depth::quick);
+      if (hash.is_weaker_than(builder.set) == weak) one(hash, 200, 0, Depth::quick);
     }
   }
   for (const Prehash& hash : prehashes()) {
-    one(hash, 0, 255, hash.size == 64 ? Depth::standard : sweep(sheet));
+    one(hash, 0, 255, hash.size == 64 ? Depth::standard : sweep(builder));
     // The block edges of SHA-2, SHA-3 and SHAKE, and the sizes of digests, which a library might take for one.
     for (const std::size_t size : {32, 55, 56, 64, 72, 104, 111, 112, 128, 136, 144, 168})
-      one(hash, size, 1, sweep(sheet));
+      one(hash, size, 1, sweep(builder));
   }
 }
 

@@ -34,25 +34,26 @@ Rule verify_rule(const ParameterSet& set) {
 
 Label base(Rule rule) { return {.rule = rule, .name = "ordinary", .premised = false}; }
 
-void good_keys_pass_checks(Sheet& sheet) {
+void good_keys_pass_checks(CaseBuilder& builder) {
   const Rule rule{
       "key-check",
-      by_family(sheet.set, "FIPS 203, sections 7.2 and 7.3", "FIPS 204, Algorithm 6", "FIPS 205, section 3.1"),
+      by_family(builder.set, "FIPS 203, sections 7.2 and 7.3", "FIPS 204, Algorithm 6", "FIPS 205, section 3.1"),
       "keys that key generation made, in a call that checks keys"};
-  const Keys& keys = *sheet.ordinary.keys;
+  const Keys& keys = *builder.ordinary.keys;
   for (const Input& key : {Input{Field::pk, keys.pk}, Input{Field::sk, keys.sk}}) {
-    sheet.add({rule, std::string(name_of(key.field))}, [&](Case& c, Impl impl) { c.accept(impl, call::check(key)); });
+    builder.add({rule, std::string(name_of(key.field))}, [&](Case& c, Impl impl) { c.accept(impl, call::check(key)); });
   }
 }
 
 // The other topics use the expanded key where a library takes both forms.
 // With `ct`, that ciphertext stands for the ordinary one.
-void seed_is_a_key(Sheet& sheet, Op op, Field output, const Value& expected, const std::optional<Value>& ct = {}) {
-  const Rule rule{"seed-key", by_family(sheet.set, "FIPS 203, section 3.3", "FIPS 204, section 3.6.3", ""),
+void seed_is_a_key(CaseBuilder& builder, Op op, Field output, const Value& expected,
+                   const std::optional<Value>& ct = {}) {
+  const Rule rule{"seed-key", by_family(builder.set, "FIPS 203, section 3.3", "FIPS 204, section 3.6.3", ""),
                   "private keys that are given as a seed"};
-  const Family family = sheet.set.family;
-  sheet.add({rule, std::string(ct ? "rejection" : name_of(op))}, [&](Case& c, Impl impl) {
-    Call expanded = sheet.ordinary_call(impl, op);
+  const Family family = builder.set.family;
+  builder.add({rule, std::string(ct ? "rejection" : name_of(op))}, [&](Case& c, Impl impl) {
+    Call expanded = builder.ordinary_call(impl, op);
     if (ct) expanded = with(expanded, {Field::ct, *ct});
     if (expanded.input(Field::sk) == nullptr || !impl->can(family, Feature::key_seed)) return;
     if (op == Op::sign && !expanded.deterministic) return;
@@ -60,46 +61,46 @@ void seed_is_a_key(Sheet& sheet, Op op, Field output, const Value& expected, con
     c.expect_equal(c.accept(impl, expanded, Verdict::not_applicable, kWhy)[output], expected, Verdict::not_applicable,
                    kWhy);
     Call seeded = expanded;
-    seeded.inputs[0] = {Field::seed, *sheet.ordinary.keys->seed};
+    seeded.inputs[0] = {Field::seed, *builder.ordinary.keys->seed};
     c.expect_equal(c.accept(impl, seeded)[output], expected, Verdict::vector_mismatch);
   });
 }
 
-void kem_cases(Sheet& sheet) {
-  const Ordinary& o = sheet.ordinary;
+void kem_cases(CaseBuilder& builder) {
+  const Ordinary& o = builder.ordinary;
   const auto& [ct, ss] = *o.sent;
-  sheet.encapsulates(base(kEncaps), *o.keys, o.m, ct, ss);
-  sheet.decapsulates(base(kDecaps), *o.keys, ct, ss);
-  seed_is_a_key(sheet, Op::decaps, Field::ss, ss);
+  builder.encapsulates(base(kEncaps), *o.keys, o.m, ct, ss);
+  builder.decapsulates(base(kDecaps), *o.keys, ct, ss);
+  seed_is_a_key(builder, Op::decaps, Field::ss, ss);
   // Only implicit rejection uses the seed's second half.
   const Value changed = edited(ct, Edit::flip(0, 1));
-  seed_is_a_key(sheet, Op::decaps, Field::ss,
-                literal(*reference::rejection_secret(sheet.set, o.keys->sk.bytes(), changed.bytes())), changed);
+  seed_is_a_key(builder, Op::decaps, Field::ss,
+                literal(*reference::rejection_secret(builder.set, o.keys->sk.bytes(), changed.bytes())), changed);
   const Rule rule{"extreme-m", "FIPS 203, Algorithm 17", "ML-KEM encapsulations whose m is all zeros or all ones"};
   for (const std::uint8_t fill : {0x00, 0xff}) {
-    round_trip(sheet, {rule, fmt::format("{:02x}", fill)}, *o.keys, literal(Bytes(32, fill)));
+    round_trip(builder, {rule, fmt::format("{:02x}", fill)}, *o.keys, literal(Bytes(32, fill)));
   }
 }
 
-void signing_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
-  const Ordinary& o = sheet.ordinary;
+void signing_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
+  const Ordinary& o = builder.ordinary;
   // Beyond `quick`, even the slowest set signs once.
-  const bool is_cheap = sheet.affords(Op::sign);
-  if (!is_cheap && !sheet.wants(Depth::standard)) return;
+  const bool is_cheap = builder.affords(Op::sign);
+  if (!is_cheap && !builder.wants(Depth::standard)) return;
   Label label = base(sign_rule(set));
   label.depth = quick_if(is_cheap);
-  sheet.signs(label, *o.keys, o.text, *o.sig);
-  if (set.family == Family::ml_dsa) seed_is_a_key(sheet, Op::sign, Field::sig, *o.sig);
+  builder.signs(label, *o.keys, o.text, *o.sig);
+  if (set.family == Family::ml_dsa) seed_is_a_key(builder, Op::sign, Field::sig, *o.sig);
 
   const Rule hedged{"given-randomness", by_family(set, "", "FIPS 204, Algorithm 7", "FIPS 205, Algorithm 19"),
                     "signing with given randomness"};
   const std::size_t size = set.randomness_size();
-  for (const auto& [name, rnd] : {std::pair{"random", sheet.random("rnd", size)},
+  for (const auto& [name, rnd] : {std::pair{"random", builder.random("rnd", size)},
                                   {"zeros", literal(Bytes(size))},
                                   {"ones", literal(Bytes(size, 0xff))}}) {
-    if (!sheet.affords(Op::sign)) return;
-    sheet.signs({hedged, name}, *o.keys, o.text, reference_signature(set, *o.keys, o.text.message, rnd), rnd);
+    if (!builder.affords(Op::sign)) return;
+    builder.signs({hedged, name}, *o.keys, o.text, reference_signature(set, *o.keys, o.text.message, rnd), rnd);
   }
 }
 
@@ -140,13 +141,13 @@ Ordinary::Ordinary(const Plan& plan, const ParameterSet& set)
         return {literal(forger.pk()), text, literal(forger.forge(text.framed()))};
       }) {}
 
-void round_trip(Sheet& sheet, const Label& label, const Keys& keys, const Value& m) {
-  if (!sheet.wants(label.depth)) return;
-  auto sent = *reference::encaps(sheet.set, keys.pk.bytes(), m.bytes());
+void round_trip(CaseBuilder& builder, const Label& label, const Keys& keys, const Value& m) {
+  if (!builder.wants(label.depth)) return;
+  auto sent = *reference::encaps(builder.set, keys.pk.bytes(), m.bytes());
   const Value ct = literal(std::move(sent.ct));
   const Value ss = literal(std::move(sent.ss));
-  sheet.encapsulates(label, keys, m, ct, ss);
-  sheet.decapsulates(label, keys, ct, ss);
+  builder.encapsulates(label, keys, m, ct, ss);
+  builder.decapsulates(label, keys, ct, ss);
 }
 
 Rule keygen_rule(const ParameterSet& set) {
@@ -154,14 +155,14 @@ Rule keygen_rule(const ParameterSet& set) {
           "key generation from a seed"};
 }
 
-void ordinary_cases(Sheet& sheet) {
-  const ParameterSet& set = sheet.set;
-  if (!set.is_kem()) sheet.accepts(base(verify_rule(set)), *sheet.ordinary.verified);
-  if (sheet.wants(Depth::standard) || sheet.affords(Op::keygen, 4)) {
-    sheet.generates(base(keygen_rule(set)), *sheet.ordinary.keys);
-    good_keys_pass_checks(sheet);
+void ordinary_cases(CaseBuilder& builder) {
+  const ParameterSet& set = builder.set;
+  if (!set.is_kem()) builder.accepts(base(verify_rule(set)), *builder.ordinary.verified);
+  if (builder.wants(Depth::standard) || builder.affords(Op::keygen, 4)) {
+    builder.generates(base(keygen_rule(set)), *builder.ordinary.keys);
+    good_keys_pass_checks(builder);
   }
-  set.is_kem() ? kem_cases(sheet) : signing_cases(sheet);
+  set.is_kem() ? kem_cases(builder) : signing_cases(builder);
 }
 
 }  // namespace pqtrial::edge

@@ -1,6 +1,6 @@
 // How a sheet turns what a topic states into steps and checks.
 #include "suites/crafted_keys.hpp"
-#include "suites/edge/sheet.hpp"
+#include "suites/edge/case_builder.hpp"
 
 namespace pqtrial::edge {
 namespace {
@@ -53,7 +53,7 @@ Signing deterministic(Impl impl, const ParameterSet& set, const Keys& keys) {
 
 }  // namespace
 
-void Sheet::write_premise(Case& c, Impl impl, Op op, Interface interface) const {
+void CaseBuilder::write_premise(Case& c, Impl impl, Op op, Interface interface) const {
   if (op == Op::verify) {
     const auto& [pk, text, sig] = *ordinary.verified;
     return assume(c, impl, call::verify({Field::pk, pk}, restated(set, text, pk, interface), sig), {});
@@ -70,7 +70,7 @@ void Sheet::write_premise(Case& c, Impl impl, Op op, Interface interface) const 
   assume(c, impl, call::encaps({Field::pk, keys.pk}, ordinary.m), {{Field::ct, ct}, {Field::ss, ss}});
 }
 
-Call Sheet::ordinary_call(Impl impl, Op op) const {
+Call CaseBuilder::ordinary_call(Impl impl, Op op) const {
   const Interface interface = interfaces_of(impl, set).front();
   if (op == Op::verify) {
     const auto& [pk, text, sig] = *ordinary.verified;
@@ -87,7 +87,7 @@ Call Sheet::ordinary_call(Impl impl, Op op) const {
                     repeatable_signing(impl, set, ordinary.m));
 }
 
-void Sheet::generates(const Label& label, const Keys& keys) {
+void CaseBuilder::generates(const Label& label, const Keys& keys) {
   if (!wants(label.depth)) return;
   for (const Impl impl : impls_) {
     expect(start(label, impl, Op::keygen, {}, "/keygen"), impl, call::keygen(keys.seed),
@@ -95,7 +95,7 @@ void Sheet::generates(const Label& label, const Keys& keys) {
   }
 }
 
-void Sheet::encapsulates(const Label& label, const Keys& keys, const Value& m, const Value& ct, const Value& ss) {
+void CaseBuilder::encapsulates(const Label& label, const Keys& keys, const Value& m, const Value& ct, const Value& ss) {
   if (!wants(label.depth)) return;
   for (const Impl impl : impls_) {
     expect(start(label, impl, Op::encaps, {}, "/encaps"), impl, call::encaps({Field::pk, keys.pk}, m),
@@ -103,7 +103,7 @@ void Sheet::encapsulates(const Label& label, const Keys& keys, const Value& m, c
   }
 }
 
-void Sheet::decapsulates(const Label& label, const Keys& keys, const Value& ct, const Value& ss) {
+void CaseBuilder::decapsulates(const Label& label, const Keys& keys, const Value& ct, const Value& ss) {
   if (!wants(label.depth)) return;
   for (const Impl impl : impls_) {
     expect(start(label, impl, Op::decaps, {}, "/decaps"), impl, call::decaps(keys.private_input(impl, set), ct),
@@ -111,7 +111,7 @@ void Sheet::decapsulates(const Label& label, const Keys& keys, const Value& ct, 
   }
 }
 
-void Sheet::rejects_implicitly(const Label& label, const Keys& keys, const Value& ct, const Value& real) {
+void CaseBuilder::rejects_implicitly(const Label& label, const Keys& keys, const Value& ct, const Value& real) {
   if (!wants(label.depth)) return;
   const std::size_t first = entries_.size();
   decapsulates(label, keys, ct, literal(*reference::rejection_secret(set, keys.sk.bytes(), ct.bytes())));
@@ -124,8 +124,8 @@ void Sheet::rejects_implicitly(const Label& label, const Keys& keys, const Value
   }
 }
 
-void Sheet::for_each_form(const Label& label, Op op, const Text& text, const Value& pk,
-                          const std::function<void(Case&, Impl, const Message&)>& write) {
+void CaseBuilder::for_each_form(const Label& label, Op op, const Text& text, const Value& pk,
+                                const std::function<void(Case&, Impl, const Message&)>& write) {
   if (!wants(label.depth)) return;
   for (const Impl impl : impls_) {
     std::vector<Interface> forms = interfaces_of(impl, set);
@@ -142,8 +142,8 @@ void Sheet::for_each_form(const Label& label, Op op, const Text& text, const Val
   }
 }
 
-void Sheet::signs(const Label& label, const Keys& keys, const Text& text, const Value& sig,
-                  const std::optional<Value>& rnd) {
+void CaseBuilder::signs(const Label& label, const Keys& keys, const Text& text, const Value& sig,
+                        const std::optional<Value>& rnd) {
   if (!wants(label.depth)) return;
   // They differ by interface: a given μ does not depend on the signer's tr.
   std::map<Interface, std::vector<Value>> repaired;
@@ -164,7 +164,7 @@ void Sheet::signs(const Label& label, const Keys& keys, const Text& text, const 
   });
 }
 
-void Sheet::accepts(const Label& label, const Signed& valid, const Signed* control) {
+void CaseBuilder::accepts(const Label& label, const Signed& valid, const Signed* control) {
   const Input key{Field::pk, valid.pk};
   for_each_form(label, Op::verify, valid.text, valid.pk, [&](Case& c, Impl impl, const Message& message) {
     if (control != nullptr) {
@@ -176,13 +176,13 @@ void Sheet::accepts(const Label& label, const Signed& valid, const Signed* contr
   });
 }
 
-void Sheet::refuses(const Label& label, const Signed& invalid, Verdict otherwise) {
+void CaseBuilder::refuses(const Label& label, const Signed& invalid, Verdict otherwise) {
   for_each_form(label, Op::verify, invalid.text, invalid.pk, [&](Case& c, Impl impl, const Message& message) {
     c.refuse(impl, call::verify({Field::pk, invalid.pk}, message, invalid.sig), otherwise);
   });
 }
 
-void Sheet::refuses_key(const Label& label, const Input& key) {
+void CaseBuilder::refuses_key(const Label& label, const Input& key) {
   const bool is_public = key.field == Field::pk;
   const Op use = set.is_kem() ? (is_public ? Op::encaps : Op::decaps) : Op::sign;
   add(label, [&](Case& c, Impl impl) { expect_key_check(c, impl, key, false, with(ordinary_call(impl, use), key)); });

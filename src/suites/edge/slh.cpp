@@ -50,45 +50,45 @@ void checksums(const SlhParameters& p, const Accepts& accepts) {
 }
 
 // Beyond `quick`, one whose root has a zero byte.
-Bytes key_seed(const Sheet& sheet) {
+Bytes key_seed(const CaseBuilder& builder) {
   for (int i = 0;; ++i) {
-    Bytes seed = sheet.random_bytes(fmt::format("key-{}", i));
-    if (!sheet.wants(Depth::standard)) return seed;
-    if (has_early_zero(ByteView(SlhForger(sheet.set, seed).pk()).last(sheet.set.slh.n))) return seed;
+    Bytes seed = builder.random_bytes(fmt::format("key-{}", i));
+    if (!builder.wants(Depth::standard)) return seed;
+    if (has_early_zero(ByteView(SlhForger(builder.set, seed).pk()).last(builder.set.slh.n))) return seed;
   }
 }
 
-void private_roots(Sheet& sheet) {
-  const int n = sheet.set.slh.n;
+void private_roots(CaseBuilder& builder) {
+  const int n = builder.set.slh.n;
   for (const auto& [name, offset] : {std::pair{"last-byte", 4 * n - 1}, {"first-byte", 3 * n}, {"other-sk-seed", 0}}) {
-    if (!sheet.affords(Op::keygen)) return;
-    const Input key{Field::sk, edited(sheet.ordinary.keys->sk, Edit::flip(offset, 1))};
-    sheet.add({kKeyRoot, name}, [&](Case& c, Impl impl) { c.refuse(impl, call::check(key)); });
+    if (!builder.affords(Op::keygen)) return;
+    const Input key{Field::sk, edited(builder.ordinary.keys->sk, Edit::flip(offset, 1))};
+    builder.add({kKeyRoot, name}, [&](Case& c, Impl impl) { c.refuse(impl, call::check(key)); });
   }
 }
 
 }  // namespace
 
-void slh_cases(Sheet& sheet) {
-  const SlhParameters& p = sheet.set.slh;
-  const SlhForger forger(sheet.set, key_seed(sheet));
+void slh_cases(CaseBuilder& builder) {
+  const SlhParameters& p = builder.set.slh;
+  const SlhForger forger(builder.set, key_seed(builder));
   const Bytes pk = forger.pk();
-  const Text& text = sheet.ordinary.text;
+  const Text& text = builder.ordinary.text;
   const Bytes framed = text.framed();
 
   // The message digest covers the stated root, so the signature is made for it and fails only the last comparison.
   for (const auto& [name, depth, apply] : differences(p.n)) {
     Bytes root(pk.begin() + p.n, pk.end());
-    if (!sheet.wants(depth) || !apply(root)) continue;
-    sheet.refuses({kRoot, name, depth}, {literal(concat({ByteView(pk).first(p.n), root})), text,
-                                         literal(forger.forge(framed, {.stated_root = root}))});
+    if (!builder.wants(depth) || !apply(root)) continue;
+    builder.refuses({kRoot, name, depth}, {literal(concat({ByteView(pk).first(p.n), root})), text,
+                                           literal(forger.forge(framed, {.stated_root = root}))});
   }
   const Accepts accepts = [&](const Label& label, const SlhWish& wish) {
-    if (sheet.wants(label.depth)) sheet.accepts(label, {literal(pk), text, literal(forger.forge(framed, wish))});
+    if (builder.wants(label.depth)) builder.accepts(label, {literal(pk), text, literal(forger.forge(framed, wish))});
   };
   indices(p, accepts);
   checksums(p, accepts);
-  private_roots(sheet);
+  private_roots(builder);
 }
 
 }  // namespace pqtrial::edge

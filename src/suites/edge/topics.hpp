@@ -1,40 +1,40 @@
 // The topics of the edge suite, and what several of them share. docs/edge.md describes the cases.
 #pragma once
 
-#include "suites/edge/sheet.hpp"
+#include "suites/edge/case_builder.hpp"
 
 namespace pqtrial::edge {
 
 // Every family.
-void ordinary_cases(Sheet& sheet);
-void seed_cases(Sheet& sheet);
-void length_cases(Sheet& sheet);
-void randomness_cases(Sheet& sheet);
-void leak_cases(Sheet& sheet);
-void thread_cases(Sheet& sheet);
+void ordinary_cases(CaseBuilder& builder);
+void seed_cases(CaseBuilder& builder);
+void length_cases(CaseBuilder& builder);
+void randomness_cases(CaseBuilder& builder);
+void leak_cases(CaseBuilder& builder);
+void thread_cases(CaseBuilder& builder);
 
 // ML-KEM.
-void kem_key_cases(Sheet& sheet);
-void kem_comparison_cases(Sheet& sheet);
-void kem_compression_cases(Sheet& sheet);
-void kem_decryption_cases(Sheet& sheet);
+void kem_key_cases(CaseBuilder& builder);
+void kem_comparison_cases(CaseBuilder& builder);
+void kem_compression_cases(CaseBuilder& builder);
+void kem_decryption_cases(CaseBuilder& builder);
 
 // Both signature families.
-void context_cases(Sheet& sheet);
-void message_cases(Sheet& sheet);
-void prehash_cases(Sheet& sheet);
+void context_cases(CaseBuilder& builder);
+void message_cases(CaseBuilder& builder);
+void prehash_cases(CaseBuilder& builder);
 
 // ML-DSA.
-void dsa_key_cases(Sheet& sheet);
-void dsa_signing_cases(Sheet& sheet);
-void dsa_crafted_signing_cases(Sheet& sheet);
-void dsa_z_cases(Sheet& sheet);  // one part for each polynomial of z
-void dsa_commitment_cases(Sheet& sheet);
-void dsa_use_hint_cases(Sheet& sheet);
-void dsa_hint_encoding_cases(Sheet& sheet);
+void dsa_key_cases(CaseBuilder& builder);
+void dsa_signing_cases(CaseBuilder& builder);
+void dsa_crafted_signing_cases(CaseBuilder& builder);
+void dsa_z_cases(CaseBuilder& builder);  // one part for each polynomial of z
+void dsa_commitment_cases(CaseBuilder& builder);
+void dsa_use_hint_cases(CaseBuilder& builder);
+void dsa_hint_encoding_cases(CaseBuilder& builder);
 
 // SLH-DSA.
-void slh_cases(Sheet& sheet);
+void slh_cases(CaseBuilder& builder);
 
 // The multiples of 17 meet each of 16 vector lanes and each
 // block of 16 once, and include both ends.
@@ -45,7 +45,7 @@ void slh_cases(Sheet& sheet);
 [[nodiscard]] Rule keygen_rule(const ParameterSet& set);
 
 // Encapsulates `m` to the key, and decapsulates the result.
-void round_trip(Sheet& sheet, const Label& label, const Keys& keys, const Value& m);
+void round_trip(CaseBuilder& builder, const Label& label, const Keys& keys, const Value& m);
 
 // A comparison of C strings would stop there, before the last byte.
 [[nodiscard]] inline bool has_early_zero(ByteView value) { return as_text(value).find('\0') < value.size() - 1; }

@@ -1,0 +1,78 @@
+// Which findings a list covers, and which of its lines have gone.
+#include <algorithm>
+
+#include "answer/questions.hpp"
+#include "suites/catalogue.hpp"
+
+namespace pqtrial {
+namespace {
+
+// `selected` has the fewest cases of each suite.
+int depth_of(Profile profile) { return profile == Profile::selected ? -1 : static_cast<int>(profile); }
+
+// Whether this run would have found it. A line that does not say where it was seen may have been seen anywhere in a
+// whole run of this profile.
+bool was_tried(const std::string& id, Expectation listed, const Summary& summary) {
+  const Plan& plan = summary.plan;
+  if (plan.shard.count > 1 || !plan.only.empty()) return false;
+  if (depth_of(plan.profile) < depth_of(listed.profile.value_or(plan.profile))) return false;
+  const std::string_view subject = std::string_view(id).substr(0, id.rfind('/'));
+  const std::string_view label = subject.substr(0, subject.rfind('/'));
+  const auto family = named<Family>(subject.substr(subject.rfind('/') + 1));
+  if (!family) return true;
+  const Impl impl = plan.labelled(label);
+  if (!impl && label != "pair" && label != "file") return false;
+  // A library that stops answering has not been mended.
+  if (impl) {
+    Answer gaps;
+    add_untested_operations(summary, impl, gaps);
+    const auto tested = sets_tested(summary.tally, impl);
+    if (!gaps.reasons.empty() || std::ranges::count(tested, *family, &ParameterSet::family) == 0) return false;
+  }
+
+  std::set<std::string> suites(plan.suites.begin(), plan.suites.end());
+  const std::set<const ParameterSet*> sets(plan.sets.begin(), plan.sets.end());
+  const bool knows_sets = !listed.sets.empty();
+  const bool knows_suites = !listed.suites.empty();
+  if (knows_suites && plan.inputs.empty()) suites.erase("vectors");
+  const Plan whole = whole_plan(plan.profile);
+  if (!knows_suites) listed.suites.insert(whole.suites.begin(), whole.suites.end());
+  for (const ParameterSet* set : whole.sets) {
+    if (!knows_sets && set->family == family) listed.sets.insert(set);
+  }
+  const auto all_in = [](const auto& run, const auto& seen) {
+    return !seen.empty() && std::ranges::includes(run, seen);
+  };
+  const auto any_in = [](const auto& run, const auto& seen) {
+    return std::ranges::find_first_of(run, seen) != run.end();
+  };
+  return (all_in(suites, listed.suites) && (knows_sets ? any_in(sets, listed.sets) : all_in(sets, listed.sets))) ||
+         (knows_suites && any_in(suites, listed.suites) && all_in(sets, listed.sets));
+}
+
+}  // namespace
+
+Answer::Known known_findings(const Summary& summary, const Expectations& expected) {
+  Answer::Known known;
+  std::set<std::string_view> found;
+  for (const Finding& finding : summary.findings) {
+    const auto [lines, new_rules] = match(finding, expected);
+    for (const auto* line : lines) found.insert(line->first);
+    if (new_rules.empty()) {
+      known.reasons[finding.id] = lines.front()->second.reason;
+    } else if (is_fault(finding, summary.plan)) {
+      Expectation now = expectation_of(finding, summary.plan.profile);
+      if (const auto earlier = expected.find(finding.id); earlier != expected.end()) {
+        now.reason = earlier->second.reason;
+        now.rules.insert(earlier->second.rules.begin(), earlier->second.rules.end());
+      }
+      known.new_lines.push_back(expectation_line(finding.id, now));
+    }
+  }
+  for (const auto& [id, listed] : expected) {
+    if (!found.contains(id)) (was_tried(id, listed, summary) ? known.gone : known.not_tried).push_back(id);
+  }
+  return known;
+}
+
+}  // namespace pqtrial

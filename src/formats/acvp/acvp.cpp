@@ -1,0 +1,289 @@
+#include "formats/acvp/acvp.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/vectors/json.hpp"
+
+namespace pqtrial::acvp {
+namespace {
+
+// What a test group says about all of its cases.
+struct TestGroup {
+  Vector common;
+  bool seeded = false;
+  bool deterministic = false;
+  bool names_interface = false;
+};
+
+void read_bytes(Members& members, Family family, Vector& vector) {
+  for (std::size_t i = 0; i < vector.values.size(); ++i) {
+    const std::string_view name = field_name(family, static_cast<Field>(i));
+    if (Blob value = name.empty() ? nullptr : members.hex(name)) vector.values[i] = std::move(value);
+  }
+}
+
+Task task_of(Family family, std::string_view mode, Members& group) {
+  const bool is_kem = family == Family::ml_kem;
+  const std::string_view function = is_kem && mode == mode_of(Task::encaps) ? group.need("function").text() : "";
+  for (const Task task :
+       {Task::keygen, Task::encaps, Task::decaps, Task::check_pk, Task::check_sk, Task::sign, Task::verify}) {
+    const bool fits = task == Task::keygen || is_kem == (task < Task::sign);
+    if (fits && mode_of(task) == mode && function_of(task) == function) return task;
+  }
+  if (!function.empty()) unknown("function", function);
+  unknown("mode", mode);
+}
+
+void read_interface(Members& members, TestGroup& group) {
+  const auto interface = members.take("signatureInterface");
+  const std::string_view prehash = members.text_or("preHash", "none");
+  const auto external_mu = members.take("externalMu");
+  const bool has_mu = external_mu && external_mu->boolean();
+  group.names_interface = interface.has_value();
+  // The 2024 schema has none of the three, and means the internal interface.
+  if (!interface && (external_mu || prehash != "none")) missing("signatureInterface");
+  if (!interface || interface->text() == "internal") {
+    if (prehash != "none") unknown("preHash", prehash);
+    group.common.interface = has_mu ? Interface::mu : Interface::internal;
+  } else {
+    if (interface->text() != "external") unknown("signatureInterface", interface->text());
+    if (prehash == "none") missing("preHash");
+    if (prehash != "pure" && prehash != "preHash") unknown("preHash", prehash);
+    group.common.interface = prehash == "pure" ? Interface::pure : Interface::prehash;
+  }
+  if (has_mu && (group.common.interface != Interface::mu || group.common.set->family != Family::ml_dsa)) {
+    unknown("externalMu", "true");
+  }
+}
+
+void read_meaning(Members& members, Family family, const VectorSet& set, TestGroup& group) {
+  group.common.set = &set_named(members.need("parameterSet").text(), family);
+  const Task task = group.common.task = task_of(family, set.mode, members);
+  const std::string_view type = members.need("testType").text();
+  if (type != "AFT" && type != "VAL") unknown("testType", type);
+  if (task == Task::sign) group.deterministic = members.need("deterministic").boolean();
+  if (task == Task::sign || task == Task::verify) read_interface(members, group);
+
+  const std::string_view format = members.text_or("keyFormat", "none");
+  if (format != "none" && format != "expanded" && format != "seed") unknown("keyFormat", format);
+  if (format == "seed" && (task == Task::check_sk || family == Family::slh_dsa)) unknown("keyFormat", format);
+  group.seeded = task == Task::keygen || (format == "seed" && (task == Task::sign || task == Task::decaps));
+  members.ignore({"cornerCase", "messageLengths"});
+}
+
+// SLH-DSA's seed comes in parts. So does ML-KEM's in NIST's files, though the specification has it whole.
+void read_seed(Members& members, const TestGroup& group, Vector& vector) {
+  static constexpr std::array<std::string_view, 2> kKemParts{"d", "z"};
+  static constexpr std::array<std::string_view, 3> kSlhParts{"skSeed", "skPrf", "pkSeed"};
+  const ParameterSet& set = *vector.set;
+  if (set.family != Family::ml_dsa && (!vector[Field::seed] || members.has("d"))) {
+    const auto parts = set.is_kem() ? std::span<const std::string_view>(kKemParts) : kSlhParts;
+    Bytes seed;
+    for (const std::string_view name : parts) {
+      const Blob part = members.hex(name);
+      if (!group.seeded) continue;
+      require_size(part, set.seed_size / parts.size(), name, set);
+      seed.insert(seed.end(), part->begin(), part->end());
+    }
+    if (group.seeded && vector[Field::seed] && *vector[Field::seed] != seed) {
+      throw InputError(R"("seed" is not "d" followed by "z")");
+    }
+    vector[Field::seed] = std::make_shared<const Bytes>(std::move(seed));
+  }
+  if (!group.seeded) vector[Field::seed] = nullptr;
+}
+
+void require_field(const Vector& vector, Field field) { require(vector, field, field_name(vector.set->family, field)); }
+
+void read_message(Members& members, const TestGroup& group, Vector& vector) {
+  const std::string_view hash = members.text_or("hashAlg", "none");
+  if (vector.interface == Interface::prehash) {
+    if (hash == "none") missing("hashAlg");
+    vector.hash = find_prehash(hash);
+  }
+  if (hash != "none" && !vector.hash) unknown("hashAlg", hash);
+
+  require_field(vector, vector.interface == Interface::mu ? Field::mu : Field::msg);
+  if (vector.interface == Interface::pure || vector.interface == Interface::prehash) {
+    require_field(vector, Field::ctx);
+  } else if (vector[Field::ctx] && !group.names_interface) {
+    missing("signatureInterface");
+  } else if (vector[Field::ctx] && !vector[Field::ctx]->empty()) {
+    throw InputError("it has a \"context\", which the internal interface does not take");
+  }
+  for (const auto& [name, field] : {std::pair{"messageLength", Field::msg}, {"contextLength", Field::ctx}}) {
+    const auto bits = members.take(name);
+    if (bits && vector[field] && bits->count() != 8 * vector[field]->size()) {
+      throw InputError(fmt::format("\"{}\" is {} bits, but {} bytes are given; pqtrial tests only whole bytes", name,
+                                   bits->count(), vector[field]->size()));
+    }
+  }
+}
+
+void read_randomness(const TestGroup& group, Vector& vector) {
+  if (!group.deterministic) {
+    require_field(vector, Field::rnd);
+  } else if (const Blob rnd = std::exchange(vector[Field::rnd], nullptr); rnd && *rnd != Bytes(rnd->size())) {
+    throw InputError(
+        fmt::format("it has \"{}\", but its group is deterministic", field_name(vector.set->family, Field::rnd)));
+  }
+}
+
+// Keys under check and signatures under verification may have any size. That is the test.
+void read_question(Members& members, const TestGroup& group, Vector& vector) {
+  const auto require_any = [&](Field field) {
+    if (!vector[field]) missing(field_name(vector.set->family, field));
+  };
+  read_seed(members, group, vector);
+  const Field private_key = group.seeded ? Field::seed : Field::sk;
+  switch (vector.task) {
+    case Task::keygen:
+      require_field(vector, Field::seed);
+      break;
+    case Task::encaps:
+      require_field(vector, Field::pk);
+      require_field(vector, Field::m);
+      break;
+    case Task::decaps:
+      require_field(vector, private_key);
+      require_field(vector, Field::ct);
+      break;
+    case Task::check_pk:
+      require_any(Field::pk);
+      break;
+    case Task::check_sk:
+      require_any(Field::sk);
+      break;
+    case Task::sign:
+      require_field(vector, private_key);
+      read_message(members, group, vector);
+      read_randomness(group, vector);
+      break;
+    case Task::verify:
+      require_field(vector, Field::pk);
+      read_message(members, group, vector);
+      require_any(Field::sig);
+      break;
+  }
+}
+
+Vector read_case(const Json& test, Family family, const TestGroup& group, std::size_t position) {
+  Vector vector = group.common;
+  const auto unnamed = [&] { return fmt::format("test group {}, case number {}", vector.group, position); };
+  vector.id = within(unnamed, [&] { return test["tcId"].integer(); });
+  within([&] { return place_of(vector); },
+         [&] {
+           Members members(test);
+           members.ignore({"tcId", "deferred", "comment"});
+           vector.comment = members.text_or("reason");
+           if (const auto passed = members.take("testPassed")) {
+             vector.validity = passed->boolean() ? Validity::valid : Validity::invalid;
+           }
+           read_bytes(members, family, vector);
+           if (vector.set) read_question(members, group, vector);
+           members.finish();
+         });
+  return vector;
+}
+
+void read_group(const Json& json, Family family, std::size_t position, VectorSet& set) {
+  TestGroup group;
+  group.common.group =
+      within([&] { return fmt::format("test group number {}", position); }, [&] { return json["tgId"].integer(); });
+  const auto tests = within([&] { return fmt::format("test group {}", group.common.group); },
+                            [&] {
+                              Members members(json);
+                              members.ignore({"tgId", "comment"});
+                              if (set.kind != VectorSet::Kind::answers) read_meaning(members, family, set, group);
+                              // The 2024 schema gives some keys once for the whole group.
+                              read_bytes(members, family, group.common);
+                              auto items = members.need("tests").items();
+                              members.finish();
+                              return items;
+                            });
+  require_few_cases(set.vectors.size() + tests.size());
+  for (std::size_t i = 0; i < tests.size(); ++i) set.vectors.push_back(read_case(tests[i], family, group, i + 1));
+}
+
+void require_known_revision(const VectorSet& set, Family family) {
+  if (set.mode.empty()) missing("mode");
+  if (set.revision.empty()) missing("revision");
+  if (set.revision != revision_of(family, false) && set.revision != revision_of(family, true)) {
+    unknown("revision", set.revision);
+  }
+}
+
+bool has_answer(const Vector& vector) {
+  const auto outputs = outputs_of(vector.task);
+  return vector.validity || std::ranges::any_of(outputs, [&](Field field) { return vector[field] != nullptr; });
+}
+
+// Expected results need not name the algorithm, and their groups hold only cases.
+Family family_of_answers(const std::vector<Json>& groups) {
+  for (const Json& group : groups) {
+    for (const Json& test : group["tests"].items()) {
+      if (test.find("ek") || test.find("k")) return Family::ml_kem;
+    }
+  }
+  return Family::ml_dsa;
+}
+
+}  // namespace
+
+// Registrations and results have a vsId too, but no cases.
+bool is_vector_set(const Json& json) {
+  if (!json.is_object()) return false;
+  return json.find("testGroups") ||
+         (json.find("vsId") && json.find("mode") && json.members().size() <= 5 && !json.find("parameterSets"));
+}
+
+std::vector<Json> parts_of(const Json& document) {
+  return document.is_array() ? document.items() : std::vector{document};
+}
+
+void require_answer(Vector& vector) {
+  const auto outputs = outputs_of(vector.task);
+  for (const Field field : outputs) require_field(vector, field);
+  if (outputs.empty() && !vector.validity) missing("testPassed");
+  if (!outputs.empty() && vector.validity == Validity::invalid) unknown("testPassed", "false");
+  vector.validity = vector.validity.value_or(Validity::valid);
+}
+
+std::optional<VectorSet> read_set(const Json& json) {
+  VectorSet set{.algorithm = json.text_or("algorithm")};
+  auto family = named<Family>(set.algorithm);
+  if (!set.algorithm.empty() && (!family || family > Family::slh_dsa)) return std::nullopt;
+
+  Members members(json);
+  set.mode = members.text_or("mode");
+  set.revision = members.text_or("revision");
+  if (const auto id = members.take("vsId")) set.vs_id = id->integer();
+  const std::vector<Json> groups = members.need("testGroups").items();
+  members.ignore({"algorithm", "isSample", "acvVersion", "url", "jwt", "expiry", "showExpected", "comment"});
+  members.finish();
+
+  if (std::ranges::none_of(groups,
+                           [](const Json& group) { return group.find("parameterSet") || group.find("testType"); })) {
+    set.kind = VectorSet::Kind::answers;
+    if (!family) family = family_of_answers(groups);
+  } else {
+    if (!family) missing("algorithm");
+    require_known_revision(set, *family);
+  }
+  for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], *family, i + 1, set);
+  if (set.vectors.empty()) throw InputError("a vector set in it has no cases");
+  require_distinct(set.vectors);
+
+  if (set.kind == VectorSet::Kind::answers) return set;
+  if (std::ranges::none_of(set.vectors, has_answer)) {
+    set.kind = VectorSet::Kind::prompt;
+    return set;
+  }
+  for (Vector& vector : set.vectors) within([&] { return place_of(vector); }, [&] { require_answer(vector); });
+  return set;
+}
+
+}  // namespace pqtrial::acvp

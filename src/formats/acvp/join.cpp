@@ -1,0 +1,88 @@
+// Joins a prompt to its expected results.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "formats/acvp/acvp.hpp"
+#include "formats/vectors/json.hpp"
+#include "model/call.hpp"
+
+namespace pqtrial::acvp {
+namespace {
+
+std::string describe(const VectorSet& set) {
+  std::string words = set.vs_id ? fmt::format("vsId {}", *set.vs_id) : "no vsId";
+  for (const std::string& word : {set.algorithm, set.mode, set.revision}) {
+    if (!word.empty()) words += ", " + word;
+  }
+  return words;
+}
+
+[[noreturn]] void foreign(const Vector& vector, std::string_view why) {
+  throw InputError(fmt::format("{}: {}. Give the expected results that belong to this prompt", place_of(vector), why));
+}
+
+void take_answer(Vector& question, Vector answer) {
+  for (const Field field : outputs_of(question.task)) question[field] = std::exchange(answer[field], nullptr);
+  question.validity = answer.validity;
+  require_answer(question);
+  for (std::size_t i = 0; i < answer.values.size(); ++i) {
+    if (answer.values[i] && (!question.values[i] || *answer.values[i] != *question.values[i])) {
+      throw InputError(fmt::format("the expected result has \"{}\", which the prompt does not ask for",
+                                   field_name(question.set->family, static_cast<Field>(i))));
+    }
+  }
+}
+
+bool reference_agrees(const Vector& vector) {
+  const Vector ours = solved(vector);
+  return ours.validity == vector.validity &&
+         std::ranges::all_of(outputs_of(vector.task), [&](Field field) { return *ours[field] == *vector[field]; });
+}
+
+// NIST's releases repeat their ids, so ids that match prove little. Answers to another prompt are all wrong, and would
+// be blamed on the library. One right answer shows that they are not; as a rule, that is the first one tried.
+void require_plausible(const VectorSet& set) {
+  constexpr std::size_t kTries = 4;
+  std::vector<const Vector*> telling;
+  for (const Vector& vector : set.vectors) {
+    if (!outputs_of(vector.task).empty() || (vector.task == Task::verify && vector.validity == Validity::valid)) {
+      telling.push_back(&vector);
+    }
+  }
+  if (telling.size() < kTries) return;
+  std::ranges::sort(telling, {}, [](const Vector* v) { return std::pair(cost_of(*v->set, op_of(v->task)), v); });
+  telling.resize(kTries);
+  if (std::ranges::none_of(telling, [](const Vector* vector) { return reference_agrees(*vector); })) {
+    foreign(*telling.front(), "the ids match, but the reference disagrees with this answer and all others it tried");
+  }
+}
+
+}  // namespace
+
+bool are_counterparts(const VectorSet& a, const VectorSet& b) {
+  const auto agree = [](const std::string& x, const std::string& y) { return x.empty() || y.empty() || x == y; };
+  return a.vs_id == b.vs_id && agree(a.algorithm, b.algorithm) && agree(a.mode, b.mode) &&
+         agree(a.revision, b.revision);
+}
+
+void join(VectorSet& prompt, const VectorSet& answers) {
+  if (!are_counterparts(prompt, answers)) {
+    foreign(prompt.vectors.front(),
+            fmt::format("the prompt has {}, but the expected results have {}", describe(prompt), describe(answers)));
+  }
+  std::map<std::pair<std::int64_t, std::int64_t>, const Vector*> unused;
+  for (const Vector& answer : answers.vectors) unused[{answer.group, answer.id}] = &answer;
+  for (Vector& question : prompt.vectors) {
+    const auto answer = unused.extract({question.group, question.id});
+    if (!answer) foreign(question, "it has no expected result");
+    within([&] { return place_of(question); }, [&] { take_answer(question, *answer.mapped()); });
+  }
+  if (!unused.empty()) foreign(*unused.begin()->second, "it has an expected result, but is not in the prompt");
+  require_plausible(prompt);
+  prompt.kind = VectorSet::Kind::complete;
+}
+
+}  // namespace pqtrial::acvp

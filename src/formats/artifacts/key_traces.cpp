@@ -1,0 +1,79 @@
+#include "formats/artifacts/key_traces.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "model/parameters.hpp"
+
+namespace pqtrial {
+namespace {
+
+using namespace std::literals;
+
+// 2.16.840.1.101.3.4.3 and .4, under which NIST names its signatures and its KEMs.
+constexpr std::string_view kArcs[] = {"\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03",
+                                      "\x06\x09\x60\x86\x48\x01\x65\x03\x04\x04"};
+// DER or BER that is cut or has an open length; JKS; JCEKS; and what is encrypted or packed in a way that we cannot
+// open.
+constexpr std::string_view kStarts[] = {"\x30\x80",         "\x30\x81",         "\x30\x82",  "\x30\x83",
+                                        "\xFE\xED\xFE\xED", "\xCE\xCE\xCE\xCE", "Salted__",  "age-encryption",
+                                        "$ANSIBLE_VAULT",   "\x28\xB5\x2F\xFD", "7z\xBC\xAF"};
+// PEM, also in base64; a JSON Web Key; and those arcs in base64 at each alignment, and in hex.
+constexpr std::string_view kTexts[] = {"-----BEGIN",  "LS0tLS1CRUdJTi", "\"AKP\"",          "BglghkgBZQME",
+                                       "YJYIZIAWUDB", "GCWCGSAFlAw",    "6086480165030403", "6086480165030404"};
+constexpr const char* kEndings[] = {"key", "pem",   "der",      "crt",      "cer", "pub", "priv", "sig", "seed",
+                                    "pk",  "sk",    "ct",       "p7[bcms]", "p8",  "pk8", "p12",  "pfx", "jks",
+                                    "bks", "bcfks", "keystore", "jwk",      "jws", "gpg", "enc"};
+// In base64: a seed, and the smallest ciphertext.
+constexpr std::size_t kShortestValue = 43;
+constexpr std::size_t kLongValue = 1024;
+
+bool contains_any(std::string_view text, std::span<const std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+bool is_base64(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || "+/=-_"sv.find(c) != std::string_view::npos;
+}
+
+// A value in hex or base64: the whole file, or a long one among other text.
+bool holds_encoded_value(std::string_view text) {
+  std::size_t run = 0;
+  bool is_whole = true;
+  for (const char c : trimmed(text)) {
+    if (c == '\n' || c == '\r' || c == ':') continue;
+    run = is_base64(c) ? run + 1 : 0;
+    is_whole = is_whole && run > 0;
+    if (run >= kLongValue) return true;
+  }
+  return is_whole && run >= kShortestValue;
+}
+
+// Keys look random. Programs and most other files have many zeros.
+bool is_raw_value(ByteView bytes) {
+  const auto fits = [&](const ParameterSet& set) {
+    return set.is_standard() &&
+           std::ranges::count(std::array{set.seed_size, set.pk_size, set.sk_size, set.output_size}, bytes.size()) > 0;
+  };
+  return std::ranges::any_of(parameter_sets(), fits) && std::cmp_less(8 * std::ranges::count(bytes, 0), bytes.size()) &&
+         std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte > 127; });
+}
+
+}  // namespace
+
+bool der_may_hold_key(ByteView der) { return contains_any(as_text(der), kArcs); }
+
+bool may_hold_key(const std::string& name, ByteView bytes) {
+  const std::string_view raw = as_text(bytes);
+  if (std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); }) ||
+      std::ranges::any_of(kStarts, [&](std::string_view start) { return raw.starts_with(start); }) ||
+      der_may_hold_key(bytes) || is_raw_value(bytes)) {
+    return true;
+  }
+  // Without its zeros and its byte-order mark, ASCII that was saved as UTF-16 is ASCII again.
+  std::string text(raw.substr(std::min(raw.find_first_not_of("\xFF\xFE\xEF\xBB\xBF"), raw.size())));
+  std::erase(text, '\0');
+  return contains_any(text, kTexts) || holds_encoded_value(text);
+}
+
+}  // namespace pqtrial

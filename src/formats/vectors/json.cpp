@@ -1,0 +1,126 @@
+#include "formats/vectors/json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace pqtrial {
+namespace {
+
+bool is_null(const Json& value) {
+  return !value.is_text() && !value.is_integer() && !value.is_boolean() && !value.is_array() && !value.is_object() &&
+         value.minified() == "null";
+}
+
+Blob decode(const Json& value) {
+  const std::string_view hex = value.text();
+  if (hex.size() % 2 != 0) {
+    throw InputError(fmt::format("\"{}\" has an odd number of hex digits ({})", value.key(), hex.size()));
+  }
+  auto bytes = from_hex(hex);
+  if (!bytes) {
+    throw InputError(fmt::format("\"{}\" is not hex, at character {}", value.key(),
+                                 hex.find_first_not_of("0123456789abcdefABCDEF") + 1));
+  }
+  return std::make_shared<const Bytes>(*std::move(bytes));
+}
+
+}  // namespace
+
+Members::Members(const Json& object) : unread_(object.members()) {
+  if (unread_.size() > kMaxMembers) throw InputError(fmt::format("it has more than {} fields", kMaxMembers));
+  for (auto member = unread_.begin(); member != unread_.end(); ++member) {
+    if (std::ranges::find(unread_.begin(), member, member->key(), &Json::key) != member) {
+      throw InputError(fmt::format("\"{:.80}\" is given twice", member->key()));
+    }
+  }
+  std::erase_if(unread_, is_null);
+}
+
+bool Members::has(std::string_view name) const { return std::ranges::find(unread_, name, &Json::key) != unread_.end(); }
+
+std::optional<Json> Members::take(std::string_view name) {
+  const auto found = std::ranges::find(unread_, name, &Json::key);
+  if (found == unread_.end()) return std::nullopt;
+  const Json value = *found;
+  unread_.erase(found);
+  return value;
+}
+
+Json Members::need(std::string_view name) {
+  const auto value = take(name);
+  if (!value) missing(name);
+  return *value;
+}
+
+std::string_view Members::text_or(std::string_view name, std::string_view absent) {
+  const auto value = take(name);
+  return value ? value->text() : absent;
+}
+
+Blob Members::hex(std::string_view name) {
+  const auto value = take(name);
+  return value ? decode(*value) : nullptr;
+}
+
+Blob Members::need_hex(std::string_view name) { return decode(need(name)); }
+
+void Members::ignore(std::initializer_list<std::string_view> names) {
+  std::erase_if(unread_, [&](const Json& member) { return std::ranges::find(names, member.key()) != names.end(); });
+}
+
+void Members::finish() const {
+  if (unread_.empty()) return;
+  throw InputError(fmt::format("pqtrial does not know the field \"{:.80}\", which may change what is tested",
+                               unread_.front().key()));
+}
+
+void missing(std::string_view name) { throw InputError(fmt::format("\"{}\" is missing", name)); }
+
+void unknown(std::string_view name, std::string_view value) {
+  throw InputError(fmt::format(R"(pqtrial does not know what "{}": "{:.80}" means here)", name, value));
+}
+
+void require_size(const Blob& value, std::size_t size, std::string_view name, const ParameterSet& set) {
+  if (!value) missing(name);
+  if (value->size() != size) {
+    throw InputError(fmt::format("\"{}\" has {} bytes, but {} needs {}", name, value->size(), set.name, size));
+  }
+}
+
+void require(const Vector& vector, Field field, std::string_view name) {
+  if (!vector[field]) missing(name);
+  if (const auto size = size_of(*vector.set, field)) require_size(vector[field], *size, name, *vector.set);
+  if (!has_right_size(vector, field)) {
+    throw InputError(fmt::format("\"{}\" has {} bytes, but may have at most 255", name, vector[field]->size()));
+  }
+}
+
+const ParameterSet& set_named(std::string_view name, Family family) {
+  const ParameterSet* set = find_set(name);
+  if (!set || set->family != family) {
+    throw InputError(fmt::format("\"{:.80}\" is no parameter set of {}", name, name_of(family)));
+  }
+  return *set;
+}
+
+void require_few_cases(std::size_t count) {
+  constexpr std::size_t kMaxCases = 500'000;
+  if (count > kMaxCases) throw InputError("it has more than the limit of " + counted(kMaxCases, "case"));
+}
+
+void require_distinct(const std::vector<Vector>& vectors) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> ids;
+  ids.reserve(vectors.size());
+  for (const Vector& vector : vectors) ids.emplace_back(vector.group, vector.id);
+  std::ranges::sort(ids);
+  if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
+    throw InputError(place_of({.group = twin->first, .id = twin->second}) + ": two cases have these ids");
+  }
+}
+
+std::string place_of(const Vector& vector) { return fmt::format("test group {}, case {}", vector.group, vector.id); }
+
+}  // namespace pqtrial

@@ -1,0 +1,115 @@
+#include "formats/vectors/vector.hpp"
+
+#include "reference/reference.hpp"
+
+namespace pqtrial {
+namespace {
+
+ByteView view(const Blob& blob) { return blob ? ByteView(*blob) : ByteView(); }
+
+Blob blob(std::optional<Bytes> bytes) { return bytes ? std::make_shared<const Bytes>(*std::move(bytes)) : nullptr; }
+
+// Fills in the outputs. False where the reference refuses.
+bool solve(Vector& v) {
+  const ParameterSet& set = *v.set;
+  const reference::Message message{v.interface, view(v[Field::msg]), view(v[Field::ctx]), v.hash, view(v[Field::mu])};
+  if (v[Field::seed]) {
+    const auto keys = reference::keygen(set, *v[Field::seed]);
+    if (!keys) return false;
+    v[Field::pk] = blob(keys->pk);
+    v[Field::sk] = blob(keys->sk);
+  }
+  const ByteView pk = view(v[Field::pk]);
+  const ByteView sk = view(v[Field::sk]);
+  switch (v.task) {
+    case Task::keygen:
+      return true;
+    case Task::encaps: {
+      const auto sent = reference::encaps(set, pk, *v[Field::m]);
+      if (!sent) return false;
+      v[Field::ct] = blob(sent->ct);
+      v[Field::ss] = blob(sent->ss);
+      return true;
+    }
+    case Task::decaps:
+      v[Field::ss] = blob(reference::decaps(set, sk, *v[Field::ct]));
+      return v[Field::ss] != nullptr;
+    case Task::check_pk:
+      return reference::check_pk(set, pk);
+    case Task::check_sk:
+      return reference::check_sk(set, sk);
+    case Task::sign: {
+      const auto rnd = v[Field::rnd] ? std::optional{view(v[Field::rnd])} : std::nullopt;
+      v[Field::sig] = blob(reference::sign(set, sk, message, rnd));
+      return v[Field::sig] != nullptr;
+    }
+    case Task::verify:
+      return reference::verify(set, pk, message, *v[Field::sig]);
+  }
+  return false;
+}
+
+}  // namespace
+
+std::span<const Field> outputs_of(Task task) {
+  static constexpr std::array kKeys{Field::pk, Field::sk};
+  static constexpr std::array kSent{Field::ct, Field::ss};
+  static constexpr std::array kSecret{Field::ss};
+  static constexpr std::array kSignature{Field::sig};
+  static constexpr std::array<std::span<const Field>, 7> kOutputs{{kKeys, kSent, kSecret, {}, {}, kSignature, {}}};
+  return kOutputs[static_cast<std::size_t>(task)];
+}
+
+Op op_of(Task task) {
+  static constexpr std::array kOps{Op::keygen, Op::encaps, Op::decaps, Op::check, Op::check, Op::sign, Op::verify};
+  return kOps[static_cast<std::size_t>(task)];
+}
+
+std::optional<std::size_t> size_of(const ParameterSet& set, Field field) {
+  switch (field) {
+    case Field::seed:
+      return set.seed_size;
+    case Field::pk:
+      return set.pk_size;
+    case Field::sk:
+      return set.sk_size;
+    case Field::m:
+    case Field::rnd:
+      return set.randomness_size();
+    case Field::ct:
+    case Field::sig:
+      return set.output_size;
+    case Field::ss:
+      return 32;
+    case Field::mu:
+      return 64;
+    default:
+      return std::nullopt;
+  }
+}
+
+bool has_right_size(const Vector& vector, Field field) {
+  if (!vector[field]) return true;
+  const std::size_t size = vector[field]->size();
+  return field == Field::ctx ? size <= 255 : size == size_of(*vector.set, field).value_or(size);
+}
+
+Vector solved(Vector vector) {
+  vector.validity = solve(vector) ? Validity::valid : Validity::invalid;
+  return vector;
+}
+
+Vector spoilt(Vector vector, Field field, const Edit& edit) {
+  Bytes bytes = *vector[field];
+  edit.apply(bytes);
+  vector[field] = blob(std::move(bytes));
+  return solved(std::move(vector));
+}
+
+Vector with_invalid_key(const Vector& valid) {
+  // The first coefficient of ek becomes 4095; in dk, H(ek) changes.
+  return valid.task == Task::check_pk ? spoilt(valid, Field::pk, Edit::set(0, {0xff, 0x0f}))
+                                      : spoilt(valid, Field::sk, Edit::flip(-33, 1));
+}
+
+}  // namespace pqtrial

@@ -1,0 +1,187 @@
+// The summary that schemas/report.schema.json describes, and the bill of materials.
+#include <fmt/core.h>
+
+#include "base/json_writer.hpp"
+#include "base/text.hpp"
+#include "report/exports/exports.hpp"
+
+namespace pqtrial {
+namespace {
+
+// JSON allows the controls from U+0080 to U+009F in its strings, and a terminal may obey them.
+std::string finished(std::string json) {
+  std::string out;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '\xc2' && static_cast<unsigned char>(json[i + 1]) < 0xa0) {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[++i]));
+    } else {
+      out += json[i];
+    }
+  }
+  return out + '\n';
+}
+
+void write_sets(JsonWriter& json, const std::set<const ParameterSet*>& sets) {
+  json.key("sets").array();
+  for (const ParameterSet* set : sets) json.value(set->name);
+  json.end_array();
+}
+
+void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
+  json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
+  if (is_failure(finding.verdict)) json.member("class", name_of(finding.verdict));
+  if (finding.culprit) json.member("impl", finding.culprit->label);
+  json.member("title", finding.title).member("clause", finding.clause).member("detail", finding.detail);
+  write_sets(json, finding.sets);
+  json.member("cases", finding.cases).member("example", finding.smallest->trial.id);
+  if (const std::string* reason = view.answer.excuse(finding)) json.member("known", *reason);
+  json.member("counts_against", view.answer.against.contains(finding.id));
+  json.end_object();
+}
+
+void write_answer(JsonWriter& json, const Answer& answer) {
+  json.member("answer", answer.sentence).member("verdict", name_of(answer.kind)).member("result", answer.result);
+  json.member("exit_status", answer.exit_status()).key("reasons").array();
+  for (const Answer::Reason& reason : answer.reasons) {
+    json.object().member("verdict", name_of(reason.kind)).member("text", reason.text).end_object();
+  }
+  json.end_array();
+}
+
+void write_statistics(JsonWriter& json, std::string_view name, const bench::Statistics& s) {
+  json.key(name).object().member("n", s.n).member("mean", s.mean).member("half_width", s.half_width);
+  json.member("median", s.median).member("sd", s.sd).member("min", s.min).member("max", s.max);
+  if (s.p95) json.member("p95", *s.p95);
+  if (s.p99) json.member("p99", *s.p99);
+  json.end_object();
+}
+
+void write_timings(JsonWriter& json, const bench::Results& results) {
+  const auto start = [&](const bench::Row& row) {
+    json.object().member("impl", row.impl->label).member("set", row.set->name).member("op", name_of(row.op));
+  };
+  json.key("timings").array();
+  for (const bench::Row& row : results.rows) {
+    start(row);
+    write_statistics(json, "time_ns", row.time);
+    write_statistics(json, "latency_ns", row.latency);
+    if (row.heap) json.member("heap", *row.heap);
+    if (row.stack) json.member("stack", *row.stack);
+    json.end_object();
+  }
+  json.end_array().key("ratios").array();
+  for (const auto& [kind, row, base, quotient] : results.ratios) {
+    start(results.rows[row]);
+    json.member("kind", name_of(kind)).member("over", results.rows[base].impl->label).member("ratio", quotient.value);
+    if (quotient.interval) json.member("low", quotient.interval->low).member("high", quotient.interval->high);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void write_property(JsonWriter& json, std::string_view name, std::string_view value) {
+  if (!value.empty()) json.object().member("name", fmt::format("pqtrial:{}", name)).member("value", value).end_object();
+}
+
+void write_hash(JsonWriter& json, std::string_view sha256) {
+  if (sha256.empty()) return;
+  json.key("hashes").array().object().member("alg", "SHA-256").member("content", sha256).end_object().end_array();
+}
+
+void write_library(JsonWriter& json, const Implementation& impl, const Counts& counts) {
+  json.object().member("type", "library").member("bom-ref", "library:" + impl.label).member("name", impl.library);
+  json.optional("version", clipped(impl.version));
+  if (impl.build.contains("purl")) json.member("purl", impl.build.at("purl"));
+  if (impl.files.size() == 1) write_hash(json, impl.files[0].sha256);
+  json.key("properties").array();
+  write_property(json, "label", impl.label);
+  write_property(json, "remarks", remarks_on(impl));
+  write_property(json, "fingerprint", impl.fingerprint());
+  write_property(json, "cases", listed(counts));
+  json.end_array().end_object();
+}
+
+void write_algorithm(JsonWriter& json, const ParameterSet& set) {
+  json.object().member("type", "cryptographic-asset").member("bom-ref", set.name).member("name", set.name);
+  json.key("cryptoProperties").object().member("assetType", "algorithm").optional("oid", set.oid);
+  json.key("algorithmProperties").object().member("primitive", set.is_kem() ? "kem" : "signature");
+  json.member("parameterSetIdentifier", set.name);
+  if (set.category > 0) json.member("nistQuantumSecurityLevel", set.category);
+  json.list("cryptoFunctions",
+            set.is_kem() ? spelled("keygen", "encapsulate", "decapsulate") : spelled("keygen", "sign", "verify"));
+  json.end_object().end_object().end_object();
+}
+
+}  // namespace
+
+std::string json_report(const View& view) {
+  const Plan& plan = view.plan;
+  std::string text;
+  JsonWriter json(text, 2);
+  json.object().member("format", kFormatVersion).member("pqtrial", plan.tool_version).member("command", plan.command);
+  json.member("created", plan.created).member("profile", name_of(plan.profile)).member("seed", plan.seed);
+  write_answer(json, view.answer);
+  json.table("counts", view.tally.counts().outcomes()).key("implementations").array();
+  for (const Implementation& impl : plan.implementations) {
+    json.object().member("label", impl.label).member("library", impl.library).member("version", impl.version);
+    json.member("role", name_of(impl.role)).optional("fingerprint", impl.fingerprint()).end_object();
+  }
+  json.end_array().key("findings").array();
+  for (const Finding& finding : view.findings) write_finding(json, view, finding);
+  json.end_array();
+  if (const auto& known = view.answer.known) json.list("gone", known->gone).list("not_tried", known->not_tried);
+  json.list("omissions", plan.omissions).key("not_applicable").array();
+  for (const Gap* gap : gaps_by_size(view.tally)) {
+    json.object().member("impl", gap->impl->label).member("reason", gap->reason).list("suites", gap->suites);
+    write_sets(json, gap->sets);
+    json.member("records", gap->count).end_object();
+  }
+  json.end_array().key("cells").array();
+  for (const Cell& cell : view.tally.cells()) {
+    json.object().member("suite", cell.suite).member("set", cell.set->name).key("impls").array();
+    for (const Impl impl : cell.impls) json.value(impl->label);
+    json.end_array().table("counts", cell.counts.outcomes()).end_object();
+  }
+  json.end_array();
+  if (view.timings) write_timings(json, *view.timings);
+  json.end_object();
+  return finished(std::move(text));
+}
+
+std::string cyclonedx_report(const View& view) {
+  std::map<Impl, Counts> counts;
+  std::map<Impl, std::set<std::string_view>> provided;
+  std::set<const ParameterSet*> sets;
+  for (const Cell& cell : view.tally.cells()) {
+    for (const Impl impl : std::set(cell.impls.begin(), cell.impls.end())) {
+      counts[impl] += cell.counts;
+      // A variant has the standard's sizes, but is not its algorithm.
+      if (cell.counts.applied() == 0 || (cell.set->is_standard() && !impl->variant.empty())) continue;
+      provided[impl].insert(cell.set->name);
+      sets.insert(cell.set);
+    }
+  }
+
+  const Plan& plan = view.plan;
+  std::string text;
+  JsonWriter json(text, 3);
+  json.object().member("bomFormat", "CycloneDX").member("specVersion", "1.6").member("version", 1);
+  json.key("metadata").object().member("timestamp", plan.created).key("tools").object().key("components").array();
+  json.object().member("type", "application").member("name", "pqtrial").member("version", plan.tool_version);
+  write_hash(json, plan.tool_sha256);
+  json.end_object().end_array().end_object().key("properties").array();
+  write_property(json, "result", view.answer.sentence);
+  write_property(json, "profile", name_of(plan.profile));
+  write_property(json, "records-sha256", to_hex(view.manifest.files.find(kRecordsFile)->second));
+  json.end_array().end_object().key("components").array();
+  for (const Implementation& impl : plan.implementations) write_library(json, impl, counts[&impl]);
+  for (const ParameterSet* set : sets) write_algorithm(json, *set);
+  json.end_array().key("dependencies").array();
+  for (const Implementation& impl : plan.implementations) {
+    json.object().member("ref", "library:" + impl.label).list("provides", provided[&impl]).end_object();
+  }
+  json.end_array().end_object();
+  return finished(std::move(text));
+}
+
+}  // namespace pqtrial

@@ -1,0 +1,82 @@
+// One cause is one failing test, and a test fails only if it stands against the answer. Each finding is a test case,
+// and so is each other reason, and each cell of the tally that has no failure.
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/exports/exports.hpp"
+#include "report/html/markup.hpp"
+
+namespace pqtrial {
+namespace {
+
+struct Test {
+  enum class State { passed, skipped, failed };
+  std::string group, name;
+  State state;
+  std::string_view type;
+  std::string message, text;
+};
+
+using State = Test::State;
+
+std::vector<Test> findings(const View& view) {
+  std::vector<Test> tests;
+  for (const Finding& finding : view.findings) {
+    const std::string* reason = view.answer.excuse(finding);
+    const std::string_view type = name_of(finding.verdict);
+    tests.push_back({"findings", finding.id, view.answer.against.contains(finding.id) ? State::failed : State::skipped,
+                     type, (reason ? "Known (" + *reason + ")" : std::string(type)) + ": " + finding.title,
+                     joined(std::vector{finding.clause, finding.detail, set_names(finding.sets),
+                                        counted(finding.cases, "case"), view.reproducer(finding)},
+                            " · ")});
+  }
+  for (const Answer::Reason& reason : view.answer.reasons) {
+    if (reason.has_finding) continue;
+    const bool is_gone = view.answer.known && std::ranges::count(view.answer.known->gone, reason.subject) > 0;
+    const std::string_view type = is_gone ? "GONE" : reason.kind == Answer::Kind::no ? "FAIL" : "NOT_APPLICABLE";
+    tests.push_back({is_gone ? "findings" : "answer", reason.subject, State::failed, type, reason.text});
+  }
+  return tests;
+}
+
+}  // namespace
+
+std::string junit_report(const View& view) {
+  std::vector<Test> tests = findings(view);
+  for (const Cell& cell : view.tally.cells()) {
+    if (cell.counts.failures() > 0 || (view.plan.strict && cell.counts[Verdict::lenient] > 0)) continue;
+    tests.push_back({std::string(cell.suite) + '.' + std::string(cell.set->name), labels_of(cell.impls),
+                     cell.counts.applied() > 0 ? State::passed : State::skipped, "", "No case applies",
+                     listed(cell.counts)});
+  }
+
+  Markup xml;
+  xml("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pqtrial\"");
+  const auto failures = std::ranges::count(tests, State::failed, &Test::state);
+  // Jenkins's xUnit schema allows `skipped` on a suite, but not on the root.
+  xml(R"( tests="{}" failures="{}" errors="0">)", tests.size(), failures);
+  xml("\n<testsuite name=\"pqtrial {}\" timestamp=\"{}\"", view.plan.command, view.plan.created);
+  xml(R"( tests="{}" failures="{}" errors="0" skipped="{}">)", tests.size(), failures,
+      std::ranges::count(tests, State::skipped, &Test::state));
+  xml("\n<properties>\n<property name=\"answer\" value=\"{}\"/>\n", view.answer.sentence);
+  xml("<property name=\"profile\" value=\"{}\"/>\n", name_of(view.plan.profile));
+  for (const Implementation& impl : view.plan.implementations) {
+    xml("<property name=\"library {}\" value=\"{} {}\"/>\n", impl.label, impl.library, impl.version);
+  }
+  for (const std::string& omission : view.plan.omissions) xml("<property name=\"left out\" value=\"{}\"/>\n", omission);
+  xml("</properties>\n");
+  for (const Test& test : tests) {
+    xml(R"(<testcase classname="{}" name="{}">)", test.group, test.name);
+    if (test.state == State::failed) {
+      xml(R"(<failure type="{}" message="{}">{}</failure>)", test.type, test.message, test.text);
+    } else {
+      if (test.state == State::skipped) xml(R"(<skipped message="{}"/>)", test.message);
+      xml("<system-out>{}</system-out>", test.text);
+    }
+    xml("</testcase>\n");
+  }
+  xml("</testsuite>\n</testsuites>\n");
+  return xml.take();
+}
+
+}  // namespace pqtrial

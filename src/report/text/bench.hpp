@@ -1,0 +1,29 @@
+// A benchmark's tables, and their form in a terminal.
+#pragma once
+
+#include "bench/results.hpp"
+#include "report/text/table.hpp"
+
+namespace pqtrial {
+
+// All of its text is raw: whoever shows it escapes it.
+struct Section {
+  std::string title;
+  std::string evidence;  // whether its figures are measured, derived, estimated or theoretical
+  Table table;           // row 0 is the head
+  std::size_t left_columns = 1;
+  std::vector<std::string> notes;
+};
+
+// Every section has at least one row under its head.
+[[nodiscard]] std::vector<Section> bench_sections(const Plan& plan, const bench::Results& results);
+
+// Passes over the sections that have only a head.
+[[nodiscard]] std::string format_sections(const std::vector<Section>& sections);
+
+// Nanoseconds as microseconds, with no unit.
+[[nodiscard]] std::string microseconds(double ns);
+// "12.34 ± 0.05"
+[[nodiscard]] std::string mean_with_interval(const bench::Statistics& time);
+
+}  // namespace pqtrial

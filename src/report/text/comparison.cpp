@@ -1,0 +1,176 @@
+#include "report/text/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/json_writer.hpp"
+#include "base/text.hpp"
+#include "report/text/table.hpp"
+#include "report/view.hpp"
+
+namespace pqtrial {
+namespace {
+
+using Side = Comparison::Side;
+using Sets = std::set<const ParameterSet*>;
+
+Passage passage_of(const Side& side, const ParameterSet* set) {
+  return side.reads.contains(set) ? side.reads.at(set) : Passage{};
+}
+
+std::string names_of(const Sets& sets, const Comparison& comparison) { return set_names(sets, comparison.sets); }
+
+std::string_view result_of(const Passage& passage) {
+  return !passage.broken.empty() ? "BREAKS" : passage.tried > 0 ? "ok" : "not tested";
+}
+
+std::string by_set(const Comparison& comparison) {
+  Table table{{"set", "upgrade", "rollback"}};
+  for (const ParameterSet* set : comparison.sets) {
+    table.push_back({std::string(set->name)});
+    for (const Side* side : {&comparison.after, &comparison.before}) {
+      const Passage passage = passage_of(*side, set);
+      const bool sound = passage.broken.empty() && passage.tried > 0;
+      table.back().push_back(sound ? "ok, " + counted(passage.tried, "case") : std::string(result_of(passage)));
+    }
+  }
+  return '\n' + format_table(table, 3);
+}
+
+std::string breaks(std::string_view direction, const Side& reader, const Side& writer, const Comparison& comparison) {
+  std::map<std::pair<Family, std::string>, std::pair<Sets, std::string>> cargoes;
+  std::set<const Finding*> causes;
+  for (const auto& [set, passage] : reader.reads) {
+    causes.insert(passage.causes.begin(), passage.causes.end());
+    for (const auto& [cargo, reason] : passage.broken) {
+      cargoes.try_emplace({set->family, cargo}, Sets{}, reason).first->second.first.insert(set);
+    }
+  }
+  if (cargoes.empty()) return {};
+  std::string text = '\n' + printable_line(fmt::format("{}: of what {} stored, {} cannot use", direction,
+                                                       writer.impl->label, reader.impl->label));
+  for (const auto& [what, where] : cargoes) {
+    text += printable_line(fmt::format("  {} {}: {}", names_of(where.first, comparison), what.second, where.second));
+  }
+  for (const Finding* cause : causes) {
+    text += printable_line(fmt::format("  Why: {} ({})", cause->title, cause->clause)) +
+            printable_line("       " + cause->detail);
+  }
+  return text;
+}
+
+std::string findings_under(std::string_view title, const std::set<const Finding*>& findings,
+                           const Comparison& comparison) {
+  if (findings.empty()) return {};
+  std::string text = '\n' + printable_line(fmt::format(fmt::runtime(title), comparison.after.impl->label,
+                                                       comparison.before.impl->label));
+  for (const Finding* finding : findings) {
+    text += printable_line(
+        fmt::format("  {} ({}) · {}", finding->title, finding->clause, names_of(finding->sets, comparison)));
+    text += printable_line("    " + finding->detail);
+  }
+  return text;
+}
+
+std::string lacks(std::string_view direction, const Side& side) {
+  std::string text = side.lacks.empty() ? "" : fmt::format("\nLost on {}:\n", direction);
+  for (const std::string& capability : side.lacks) text += printable_line("  " + capability);
+  return text;
+}
+
+std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {
+  std::vector<std::string_view> names;
+  names.reserve(forms.size());
+  for (const KeyForm form : forms) names.push_back(form == KeyForm::library_default ? "standard" : name_of(form));
+  return names;
+}
+
+std::string key_forms(const Comparison& comparison) {
+  Table table{{"private-key forms", "", "writes by default", "on request", "reads"}};
+  const auto listed = [](const std::set<KeyForm>& forms) { return forms.empty() ? "-" : joined(form_names(forms)); };
+  for (const Family family : all_of<Family>()) {
+    for (const Side* side : {&comparison.before, &comparison.after}) {
+      if (!side->forms.contains(family) || side->forms.at(family).by_default.empty()) continue;
+      const KeyForms& forms = side->forms.at(family);
+      table.push_back({std::string(name_of(family)), side->impl->label, forms.by_default, listed(forms.writes),
+                       listed(forms.reads) + (forms.misreads.empty() ? "" : "; MISREADS " + listed(forms.misreads))});
+    }
+  }
+  return table.size() == 1 ? "" : '\n' + format_table(table, table[0].size());
+}
+
+std::string disagreements(const Side& taker, const Side& refuser, const Comparison& comparison) {
+  std::string text;
+  for (const auto& [heading, all] :
+       {std::pair{"Invalid input that {} accepts and {} refuses, which is no break:", &taker.invalid_accepted},
+        {"Valid input that {} accepts and {} refuses:", &taker.valid_accepted}}) {
+    if (!all->empty())
+      text += '\n' + printable_line(fmt::format(fmt::runtime(heading), taker.impl->label, refuser.impl->label));
+    for (const auto& [about, entry] : *all) {
+      text += printable_line(
+          fmt::format("  {} · {} · {}", about, names_of(entry.sets, comparison), counted(entry.cases, "case")));
+    }
+  }
+  return text;
+}
+
+void write_side(JsonWriter& json, std::string_view name, const Side& side) {
+  json.key(name).object().member("label", side.impl->label).list("lacks", side.lacks).key("forms").object();
+  for (const auto& [family, forms] : side.forms) {
+    json.key(name_of(family)).object().optional("default", forms.by_default).list("writes", form_names(forms.writes));
+    json.list("reads", form_names(forms.reads)).list("misreads", form_names(forms.misreads)).end_object();
+  }
+  json.end_object().key("alone_accepts").array();
+  for (const auto* all : {&side.invalid_accepted, &side.valid_accepted}) {
+    for (const auto& [about, entry] : *all) {
+      json.object().member("about", about).member("valid", all == &side.valid_accepted).member("cases", entry.cases);
+      json.member("example", entry.example).end_object();
+    }
+  }
+  json.end_array().end_object();
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison, const Answer& answer) {
+  const Side& before = comparison.before;
+  const Side& after = comparison.after;
+  return printable_line(answer.sentence) + by_set(comparison) + breaks("Upgrade", after, before, comparison) +
+         findings_under("Where {} fails and {} passes:", comparison.regressions, comparison) +
+         findings_under("Layout that {} gets wrong and {} right, which is no break:", comparison.new_layouts,
+                        comparison) +
+         breaks("Rollback", before, after, comparison) + lacks("upgrade", after) + lacks("rollback", before) +
+         key_forms(comparison) + disagreements(before, after, comparison) + disagreements(after, before, comparison);
+}
+
+std::string comparison_json(const Comparison& comparison, const Answer& answer) {
+  std::string text;
+  JsonWriter json(text, 3);
+  json.object().member("answer", answer.sentence).member("verdict", name_of(answer.kind));
+  for (const auto& [name, findings] :
+       {std::pair{"regressions", &comparison.regressions}, {"layout", &comparison.new_layouts}}) {
+    json.key(name).array();
+    for (const Finding* finding : *findings) json.value(finding->id);
+    json.end_array();
+  }
+  json.key("sets").object();
+  for (const ParameterSet* set : comparison.sets) {
+    json.key(set->name).object();
+    for (const auto& [direction, side] : {std::pair{"upgrade", &comparison.after}, {"rollback", &comparison.before}}) {
+      const Passage passage = passage_of(*side, set);
+      json.key(direction).object().member("result", result_of(passage)).member("cases", passage.tried);
+      json.table("broken", passage.broken).key("findings").array();
+      for (const Finding* cause : passage.causes) json.value(cause->id);
+      json.end_array().end_object();
+    }
+    json.end_object();
+  }
+  json.end_object();
+  write_side(json, "old", comparison.before);
+  write_side(json, "new", comparison.after);
+  json.end_object();
+  return text + '\n';
+}
+
+}  // namespace pqtrial

@@ -1,0 +1,124 @@
+// What the rejection samplers meet while a key is generated. Their streams are read again here, apart from the
+// reference.
+#include <fmt/core.h>
+
+#include "reference/ml_kem.hpp"
+#include "suites/edge/corners.hpp"
+
+namespace pqtrial::edge {
+namespace {
+
+using reference::byte;
+using reference::Xof;
+namespace kem = reference::ml_kem;
+
+// FIPS 203, Algorithm 7. Three blocks of SHAKE128 hold 336 candidates, and most libraries squeeze that many at once.
+void sample_ntt_hits(CornerHits& hits, ByteView rho, int i, int j) {
+  const auto note = [&](std::string name) { hits.push_back({Corner::sample_ntt, std::move(name)}); };
+  Xof xof(Hash::shake128, 3 * 168, {rho, byte(j), byte(i)});
+  int candidates = 0;
+  int run = 0;
+  for (int accepted = 0; accepted < 256;) {
+    const ByteView C = xof.squeeze(3);
+    for (const int d : {C[0] + 256 * (C[1] % 16), C[1] / 16 + 16 * C[2]}) {
+      if (accepted == 256) break;
+      if (d == kem::q || d == kem::q - 1) {
+        const std::string_view value = d == kem::q ? "q" : "q-1";
+        note(fmt::format("{}-in-lane-{}", value, candidates % 16));
+        if (accepted == 255) note(fmt::format("{}-last", value));
+        if (candidates >= 336) note(fmt::format("{}-past-three-blocks", value));
+      }
+      run = d < kem::q ? 0 : run + 1;
+      accepted += d < kem::q ? 1 : 0;
+      ++candidates;
+      if (run >= 8 && candidates % 8 == 0) note("8-aligned-rejections");
+      if (run == 10) note("run-of-10-rejections");
+    }
+  }
+  if (candidates > 336) note(fmt::format("fourth-block-for-{}-{}", i, j));
+  if (candidates >= 335 && candidates <= 338) note(fmt::format("{}-candidates", candidates));
+  for (const int bytes : {528, 540, 546, 552}) {
+    if (3 * candidates > 2 * bytes) note(fmt::format("over-{}-bytes", bytes));
+  }
+}
+
+// FIPS 204, Algorithm 30.
+void rej_ntt_hits(CornerHits& hits, ByteView rho, int r, int s) {
+  const auto note = [&](std::string name) { hits.push_back({Corner::rej_ntt_poly, std::move(name)}); };
+  Xof xof(Hash::shake128, 5 * 168, {rho, byte(s), byte(r)});
+  int rejected = 0;
+  int run = 0;
+  for (int accepted = 0; accepted < 256;) {
+    const ByteView b = xof.squeeze(3);
+    const std::int32_t z = (b[2] & 127) << 16 | b[1] << 8 | b[0];
+    if (z == dsa::q || z == dsa::q - 1) {
+      const std::string_view value = z == dsa::q ? "q" : "q-1";
+      note(fmt::format("{}-in-lane-{}", value, (accepted + rejected) % 8));
+      if (accepted > 248) note(fmt::format("{}-last", value));
+    }
+    if (z == 0) note("zero");
+    run = z < dsa::q ? 0 : run + 1;
+    ++(z < dsa::q ? accepted : rejected);
+    if (run == 2) note("run-of-2-rejections");
+  }
+  if (rejected >= 5) note("5-rejections");
+}
+
+// FIPS 204, Algorithm 31. With η = 4 two blocks of SHAKE256 nearly always suffice; with η = 2, one does half the time.
+void rej_bounded_hits(CornerHits& hits, const DsaParameters& p, ByteView rho, int r) {
+  Xof xof(Hash::shake256, 2 * 136, {rho, byte(r), byte(0)});
+  const int limit = p.eta == 2 ? 15 : 9;
+  int bytes = 0;
+  for (int accepted = 0; accepted < 256; ++bytes) {
+    const int z = xof.squeeze(1)[0];
+    accepted += (z % 16 < limit ? 1 : 0) + (z / 16 < limit ? 1 : 0);
+  }
+  const int many = p.eta == 2 ? 147 : 272;
+  if (bytes < many) return;
+  const std::string_view vector = r < p.l ? "s1" : "s2";
+  hits.push_back(
+      {Corner::rej_bounded_poly, fmt::format("{}{}-bytes-for-{}", bytes > many ? "over-" : "", many, vector)});
+}
+
+// FIPS 204, Algorithm 6, lines 5 and 6: t must be reduced after s2 is added, and before it is rounded.
+void t_hits(CornerHits& hits, const DsaParameters& p, ByteView rho, ByteView rho_prime) {
+  const auto [s1, s2] = dsa::expand_s(p, rho_prime);
+  const Vector product = dsa::matrix_vector_ntt(dsa::expand_a(p, rho), reference::each(s1, dsa::ntt));
+  for (int i = 0; i < p.k; ++i) {
+    const Poly a = dsa::inverse_ntt(product[i]);
+    for (int j = 0; j < 256; ++j) {
+      const std::int32_t t = a[j] + s2[i][j];
+      if (t < 0) hits.push_back({Corner::t_reduction, "below-0"});
+      if (t == 0) hits.push_back({Corner::t_reduction, "0"});
+      if (t == dsa::q - 1) hits.push_back({Corner::t_reduction, "q-1"});
+      if (t == dsa::q) hits.push_back({Corner::t_reduction, "q"});
+      if (t > dsa::q) hits.push_back({Corner::t_reduction, "above-q"});
+    }
+  }
+}
+
+}  // namespace
+
+Bytes counted_seed(const ParameterSet& set, std::uint64_t counter) {
+  return hash_of(Hash::shake256, set.seed_size, {as_bytes(std::to_string(counter))});
+}
+
+CornerHits keygen_hits(const ParameterSet& set, ByteView seed) {
+  CornerHits hits;
+  if (set.family == Family::ml_kem) {
+    const int k = set.kem.k;
+    const Bytes rho = kem::G(seed.first(32), byte(k)).first;
+    for (int entry = 0; entry < k * k; ++entry) sample_ntt_hits(hits, rho, entry / k, entry % k);
+    return hits;
+  }
+  const DsaParameters& p = set.dsa;
+  const Bytes seeds = dsa::H({seed, byte(p.k), byte(p.l)}, 96);
+  const ByteView rho = ByteView(seeds).first(32);
+  const ByteView rho_prime = ByteView(seeds).last(64);
+  for (int entry = 0; entry < p.k * p.l; ++entry) rej_ntt_hits(hits, rho, entry / p.l, entry % p.l);
+  for (int r = 0; r < p.l + p.k; ++r) rej_bounded_hits(hits, p, rho_prime, r);
+  t_hits(hits, p, rho, rho_prime);
+  return hits;
+}
+
+}  // namespace pqtrial::edge
