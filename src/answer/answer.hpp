@@ -45,6 +45,11 @@ struct Answer {
   [[nodiscard]] int exit_status() const { return kind == Kind::yes ? 0 : kind == Kind::no ? 1 : 3; }
 };
 
+// The pass rule: whether this verdict counts against a run, known or not.
+[[nodiscard]] inline bool is_fault(Verdict verdict, const Plan& plan) {
+  return is_failure(verdict) || (plan.strict && verdict == Verdict::lenient);
+}
+
 template <>
 inline constexpr auto kNames<Answer::Kind> = spelled("yes", "cannot say", "no");
 

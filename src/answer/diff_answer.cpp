@@ -19,16 +19,16 @@ Answer nothing_in_common(std::string_view what, std::string_view pairing) {
 
 }  // namespace
 
-Answer answer_diff(const Difference& difference, bool strict) {
+Answer answer_diff(const Difference& difference, const Plan& later) {
   using Kind = Change::Kind;
   if (!difference.overlaps) return nothing_in_common("runs", "label, suite and set");
   Answer answer;
   for (const Finding& finding : difference.fresh) {
-    if (strict || is_failure(finding.verdict)) answer.count(finding);
+    if (is_fault(finding.verdict, later)) answer.count(finding);
   }
   for (const Change& change : difference.changes) {
-    const bool is_worse =
-        change.kind == Kind::failing || change.kind == Kind::lost || (strict && change.kind == Kind::lenient);
+    const bool is_worse = change.kind == Kind::failing || change.kind == Kind::lost ||
+                          (change.kind == Kind::lenient && is_fault(Verdict::lenient, later));
     if (is_worse) answer.add({Answer::Kind::no, change.labels, change.what});
   }
   const Counts& counts = difference.after.counts();

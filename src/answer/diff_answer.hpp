@@ -7,8 +7,8 @@
 
 namespace pqtrial {
 
-// With `strict`, to become LENIENT is to get worse.
-[[nodiscard]] Answer answer_diff(const Difference& difference, bool strict);
+// If the later run is strict, to become LENIENT is to get worse.
+[[nodiscard]] Answer answer_diff(const Difference& difference, const Plan& later);
 [[nodiscard]] Answer answer_diff(const bench::Changes& changes);
 
 }  // namespace pqtrial

@@ -60,7 +60,7 @@ Answer::Known known_findings(const Summary& summary, const Expectations& expecte
     for (const auto* line : lines) found.insert(line->first);
     if (new_rules.empty()) {
       known.reasons[finding.id] = lines.front()->second.reason;
-    } else if (is_fault(finding, summary.plan)) {
+    } else if (is_fault(finding.verdict, summary.plan)) {
       Expectation now = expectation_of(finding, summary.plan.profile);
       if (const auto earlier = expected.find(finding.id); earlier != expected.end()) {
         now.reason = earlier->second.reason;

@@ -17,8 +17,6 @@ void answer_replay(const Summary& summary, Answer& answer);
 // What --expect makes of the findings.
 [[nodiscard]] Answer::Known known_findings(const Summary& summary, const Expectations& expected);
 
-// Whether this finding counts as a failure of the run, known or not.
-[[nodiscard]] bool is_fault(const Finding& finding, const Plan& plan);
 // The sets on which a case applied to the implementation.
 [[nodiscard]] std::set<const ParameterSet*> sets_tested(const Tally& tally, Impl impl);
 // A "cannot say" for the operations that it declared and never answered.

@@ -71,7 +71,7 @@ void answer_replay(const Summary& summary, Answer& answer) {
             : ""));
   }
   for (const Finding& finding : summary.findings) {
-    if (!is_fault(finding, summary.plan)) continue;
+    if (!is_fault(finding.verdict, summary.plan)) continue;
     answer.count(finding);
     if (faults.empty()) faults.push_back(finding.title);
   }

@@ -19,7 +19,7 @@ constexpr std::size_t kMostNamedSets = 3;
 
 void count_findings(const Summary& summary, Answer& answer) {
   for (const Finding& finding : summary.findings) {
-    if (!is_fault(finding, summary.plan) || answer.excuse(finding)) continue;
+    if (!is_fault(finding.verdict, summary.plan) || answer.excuse(finding)) continue;
     answer.count(finding, finding.blames_file ? Kind::cannot_say : Kind::no);
     if (!finding.blames_file) continue;
     answer.add({Kind::cannot_say, finding.id,

@@ -19,6 +19,4 @@ Answer Summary::answer(const std::optional<Expectations>& expected) const {
   return answer;
 }
 
-bool is_fault(const Finding& finding, const Plan& plan) { return is_failure(finding.verdict) || plan.strict; }
-
 }  // namespace pqtrial

@@ -68,6 +68,22 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
+std::string and_more(std::size_t count) { return fmt::format("and {} more", with_commas(count)); }
+
+std::vector<std::string> abridged(std::vector<std::string> entries, std::size_t most,
+                                  const std::function<std::string(std::size_t)>& others) {
+  if (entries.size() <= most) return entries;
+  entries[most] = others(entries.size() - most);
+  entries.resize(most + 1);
+  return entries;
+}
+
+std::string printable_lines(const std::vector<std::string>& lines, std::string_view prefix) {
+  std::string text;
+  for (const std::string& line : lines) text.append(prefix).append(printable_line(line));
+  return text;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));

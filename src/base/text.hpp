@@ -1,8 +1,11 @@
 // Small operations on text.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +32,19 @@ namespace pqtrial {
 std::string_view take_line(std::string_view& text);
 // A copy that lasts as long as the process, made once for each distinct text.
 [[nodiscard]] std::string_view interned(std::string_view text);
+
+// "and 3 more"
+[[nodiscard]] std::string and_more(std::size_t count);
+// The first `most` of them. If there are others, one more entry says how many.
+[[nodiscard]] std::vector<std::string> abridged(std::vector<std::string> entries, std::size_t most,
+                                                const std::function<std::string(std::size_t)>& others = and_more);
+// Each on a line of its own, after the prefix, and made printable.
+[[nodiscard]] std::string printable_lines(const std::vector<std::string>& lines, std::string_view prefix = "");
+
+template <class T>
+[[nodiscard]] std::span<const T> first_few(std::size_t count, const std::vector<T>& items) {
+  return std::span(items).first(std::min(items.size(), count));
+}
 
 template <class Range>
 [[nodiscard]] std::string joined(const Range& parts, std::string_view separator = ", ") {

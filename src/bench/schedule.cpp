@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "base/system.hpp"
+#include "base/console.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -63,20 +63,21 @@ struct Session {
 
 }  // namespace
 
-Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool,
-                 const ShowProgress& show) {
+Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool) {
   Results results;
   std::vector<Heat> heats = heats_of(prechecks, method);
   if (heats.empty()) return results;
   Session session{managed_among(heats, pool), std::mt19937_64(read_u32(sha256(as_bytes(plan.seed))))};
-  double done = 0;
+  Progress progress;
+  std::uint64_t done = 0;
   for (std::uint64_t launch = 0; launch < method.launches; ++launch) {
     WorkerSet workers(pool);
     std::ranges::shuffle(heats, session.random);
     for (Heat& heat : heats) {
       const Row& row = heat[0].row();
-      show(done++ / static_cast<double>(heats.size() * method.launches),
-           fmt::format("launch {} of {} · {} {}", launch + 1, method.launches, row.set->name, name_of(row.op)));
+      progress.show(
+          done++, heats.size() * method.launches,
+          fmt::format("launch {} of {} · {} {}", launch + 1, method.launches, row.set->name, name_of(row.op)));
       session.run(heat, workers, launch);
     }
     results.loads.push_back(std::stod(describe_host().at("load")));

@@ -6,11 +6,7 @@
 
 namespace pqtrial::bench {
 
-// `done` goes from 0 to 1.
-using ShowProgress = std::function<void(double done, std::string_view doing)>;
-
-// Times the repeated steps of the gates, which have passed. The results have no sizes.
-[[nodiscard]] Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool,
-                               const ShowProgress& show);
+// Times the repeated steps of the prechecks, which have passed. The results have no sizes.
+[[nodiscard]] Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool);
 
 }  // namespace pqtrial::bench

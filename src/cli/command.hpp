@@ -1,22 +1,15 @@
-// The command line as data. Each command's file describes its options and registers itself:
-//
-//   const Registered kVerify(20, [] {
-//     auto options = std::make_shared<Options>();
-//     return Command{"verify", "Check a bundle", {{"BUNDLE", "", "The bundle's folder", &options->bundle, kRequired}},
-//                    [options] { return verify(*options); }};
-//   });
+// The command line as data. A command is its options, which fill static variables, and one call.
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <memory>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
-namespace pqtrial::cli {
+#include "base/error.hpp"
 
-enum class Exit { ok, failed, wrong_call, not_held };
+namespace pqtrial::cli {
 
 inline constexpr unsigned kRequired = 1;
 inline constexpr unsigned kCommaSeparated = 2;
@@ -31,28 +24,25 @@ struct Option {
   std::vector<std::string> choices;
 };
 
-[[nodiscard]] std::vector<Option> all_options(std::initializer_list<std::vector<Option>> lists);
-
 struct Command {
   std::string name;
   std::string help;
   std::vector<Option> options;
-  std::function<Exit()> run;  // empty for a command that only holds others
+  Exit (*run)() = nullptr;  // null for a command that only holds others
   std::vector<Command> commands;
-};
 
-// `rank` orders the help. Commands of one name are joined, so that several files can add to `vectors`.
-struct Registered {
-  Registered(int rank, Command (*describe)());
+  // Null if there is none.
+  [[nodiscard]] const Option* option(std::string_view option_name) const;
 };
 
 [[nodiscard]] Command root_command();
 
-// Standard output. Whoever prints users' or libraries' text passes it through `printable` first.
-void print(std::string_view text);
-// A line on standard output, made printable.
-void say(std::string_view line);
-// A line on standard error, made printable.
-void tell(std::string_view line);
+// The man page and Bash's completion, both drawn from the commands' own descriptions. `form` is "man" or "bash".
+Exit print_manual(const std::string& form);
+
+// Reads a pqtrial.toml into the options of `command` that are not among those `given`. A key at the top serves every
+// command that has such an option; a table named after a command serves that one.
+void apply_config(const std::string& path, const Command& root, const Command& command,
+                  const std::set<std::string>& given);
 
 }  // namespace pqtrial::cli

@@ -1,13 +1,12 @@
-#include "cli/config.hpp"
-
+// pqtrial.toml: the options of a command line, in a file.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -15,8 +14,7 @@ namespace {
 constexpr std::uint64_t kMaxSize = 1 << 20;
 
 const Option* option_for(const Command& command, std::string_view key) {
-  const auto found = std::ranges::find(command.options, fmt::format("--{}", key), &Option::name);
-  return found == command.options.end() ? nullptr : &*found;
+  return command.option(fmt::format("--{}", key));
 }
 
 bool is_known(const Command& command, std::string_view key) {

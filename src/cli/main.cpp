@@ -4,20 +4,14 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/error.hpp"
-#include "base/system.hpp"
+#include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/config.hpp"
 
 namespace pqtrial::cli {
 namespace {
 
 constexpr const char* kDefaultConfig = "pqtrial.toml";
-
-bool takes_implementations(const Command& command) {
-  return std::ranges::find(command.options, "--impl", &Option::name) != command.options.end();
-}
 
 void declare(CLI::App& app, const Option& option) {
   CLI::Option* declared = std::visit(
@@ -46,7 +40,7 @@ void declare(CLI::App& app, const Option& option) {
 
 void declare(CLI::App& app, const Command& command, std::string& config) {
   for (const Option& option : command.options) declare(app, option);
-  if (takes_implementations(command)) {
+  if (command.option("--impl")) {
     app.add_option("--config", config, "Read options from this file. Without --impl, ./pqtrial.toml is read")
         ->type_name("FILE");
   }
@@ -85,7 +79,7 @@ Exit dispatch(int argc, char** argv, bool has_output) {
     return Exit::wrong_call;
   }
   if (!has_output && only_prints(*command)) throw TrialError("standard output is closed, so the result would be lost");
-  if (takes_implementations(*command)) {
+  if (command->option("--impl")) {
     std::set<std::string> given;
     for (const Option& option : command->options) {
       if (parsed->count(option.name) > 0) given.insert(option.name);
@@ -97,7 +91,7 @@ Exit dispatch(int argc, char** argv, bool has_output) {
 }
 
 Exit report(const std::exception& error, Exit status) {
-  tell(std::string("error: ") + error.what());
+  log_to_stderr(std::string("error: ") + error.what());
   return status;
 }
 
@@ -111,8 +105,8 @@ int main(int argc, char** argv) {
     prepare_process();
     return static_cast<int>(cli::dispatch(argc, argv, has_output));
   } catch (const InputError& error) {
-    return static_cast<int>(cli::report(error, cli::Exit::wrong_call));
+    return static_cast<int>(cli::report(error, Exit::wrong_call));
   } catch (const std::exception& error) {
-    return static_cast<int>(cli::report(error, cli::Exit::not_held));
+    return static_cast<int>(cli::report(error, Exit::cannot_say));
   }
 }

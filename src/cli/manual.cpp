@@ -1,9 +1,9 @@
-// The man page and Bash's completion, both drawn from the commands' own descriptions.
+// The man page and Bash's completion.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/system.hpp"
+#include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 void flatten(const Command& command, const std::string& name, std::vector<Command>& into) {
   into.push_back(command);
   into.back().name = name;
-  if (std::ranges::find(command.options, "--impl", &Option::name) != command.options.end()) {
+  if (command.option("--impl")) {
     into.back().options.push_back(
         {"--config", "FILE", "Read options from this file", static_cast<std::string*>(nullptr)});
   }
@@ -105,18 +105,13 @@ complete -o default -F _pqtrial pqtrial
                      joined(names, "|"), words, values);
 }
 
-const Registered kManual(200, [] {
-  auto form = std::make_shared<std::string>();
-  return Command{"manual",
-                 "Print the man page, or Bash's completion",
-                 {{"FORM", "", "Which", form.get(), kRequired, {"man", "bash"}}},
-                 [form] {
-                   std::vector<Command> commands;
-                   flatten(root_command(), "pqtrial", commands);
-                   print(*form == "man" ? man_page(commands) : bash_completion(commands));
-                   return Exit::ok;
-                 }};
-});
-
 }  // namespace
+
+Exit print_manual(const std::string& form) {
+  std::vector<Command> commands;
+  flatten(root_command(), "pqtrial", commands);
+  write_stdout(form == "man" ? man_page(commands) : bash_completion(commands));
+  return Exit::ok;
+}
+
 }  // namespace pqtrial::cli

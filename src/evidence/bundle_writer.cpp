@@ -59,8 +59,8 @@ EncodedGroup encode_group(std::uint64_t index, std::string id, const std::vector
     const std::size_t payloads = group.payloads.size();
     append_record(group.lines, record, group.payloads);
     if (!keep_all) all.update(as_bytes(group.lines).subspan(start));
-    if (is_kept(record, keep_all)) {
-      ++group.entry.records;
+    if (keep_all || record.judgement.verdict >= Verdict::lenient) {
+      group.kept.push_back(&record);
     } else {
       group.lines.resize(start);
       group.payloads.resize(payloads);
@@ -69,6 +69,7 @@ EncodedGroup encode_group(std::uint64_t index, std::string id, const std::vector
     }
   }
   group.entry.coverage = std::move(dropped);
+  group.entry.records = group.kept.size();
   group.entry.size = group.lines.size();
   group.entry.sha256 = sha256(as_bytes(group.lines));
   group.entry.all_sha256 = all.digest();
@@ -82,11 +83,11 @@ void require_vacant(const Path& folder) {
   }
 }
 
-BundleWriter::Files::Files(const Path& folder, const RareSeeds& kept, Readers readers)
-    : pack(folder / kPackFile, kept.pack_size, readers),
-      measurements(folder / kMeasurementsFile, kept.measurements_size, readers),
-      records(folder / kRecordsFile, kept.records_size, readers),
-      groups(folder / kGroupsFile, kept.groups_size, readers) {}
+BundleWriter::Files::Files(const Path& folder, const Resumed& resumed, Readers readers)
+    : pack(folder / kPackFile, resumed.pack_size, readers),
+      measurements(folder / kMeasurementsFile, resumed.measurements_size, readers),
+      records(folder / kRecordsFile, resumed.records_size, readers),
+      groups(folder / kGroupsFile, resumed.groups_size, readers) {}
 
 BundleWriter::BundleWriter(const Path& folder, const Plan& plan, bool resume)
     : folder_(made(folder)), lock_(folder_), readers_(plan.readers()) {
@@ -105,7 +106,7 @@ void BundleWriter::begin(const Plan& plan) {
   const SecretsCheck secrets = new_secrets_check(plan);
   write_file(folder_ / kPlanFile, plan_to_json(plan, secrets.check), readers_);
   if (secrets.salt) write_file(folder_ / kSaltFile, as_text(*secrets.salt), Readers::owner);
-  files_ = std::make_unique<Files>(folder_, kept_, readers_);
+  files_ = std::make_unique<Files>(folder_, resumed_, readers_);
 }
 
 void BundleWriter::resume_run(const Plan& plan) {
@@ -120,9 +121,9 @@ void BundleWriter::resume_run(const Plan& plan) {
 
   remove_drafts(folder_);
   // groups.jsonl is made last of the four.
-  if (fs::exists(folder_ / kGroupsFile)) kept_ = whole_groups(earlier);
-  manifest_.records = kept_.records;
-  files_ = std::make_unique<Files>(folder_, kept_, readers_);
+  if (fs::exists(folder_ / kGroupsFile)) resumed_ = whole_groups(earlier);
+  manifest_.records = resumed_.records;
+  files_ = std::make_unique<Files>(folder_, resumed_, readers_);
 }
 
 void BundleWriter::adopt_finished(const Bundle& bundle) {
@@ -131,9 +132,9 @@ void BundleWriter::adopt_finished(const Bundle& bundle) {
     for (const auto& [name, digest] : manifest_.files) {
       if (bundle.file(name)->sha256() != digest) throw InputError(name + " does not have its SHA-256");
     }
-    kept_ = whole_groups(bundle);
-    if (kept_.groups != bundle.plan().shard_groups || kept_.records != manifest_.records ||
-        kept_.records_size != bundle.file(kRecordsFile)->bytes().size()) {
+    resumed_ = whole_groups(bundle);
+    if (resumed_.groups != bundle.plan().shard_groups || resumed_.records != manifest_.records ||
+        resumed_.records_size != bundle.file(kRecordsFile)->bytes().size()) {
       throw InputError("its records are not those that it counts");
     }
   } catch (const InputError& error) {
@@ -141,31 +142,31 @@ void BundleWriter::adopt_finished(const Bundle& bundle) {
   }
 }
 
-BundleWriter::RareSeeds BundleWriter::whole_groups(const Bundle& bundle) {
+BundleWriter::Resumed BundleWriter::whole_groups(const Bundle& bundle) {
   const auto groups = bundle.file(kGroupsFile);
   const auto records = bundle.file(kRecordsFile);
   const std::uint64_t pack_size = bundle.pack().damage().value_or(bundle.file(kPackFile)->bytes().size());
   const std::uint64_t measurements_size = bundle.file(kMeasurementsFile)->bytes().size();
-  RareSeeds kept;
+  Resumed resumed;
   JsonDocument document;
   std::string_view rest = groups->text().substr(0, groups->text().rfind('\n') + 1);
   while (!rest.empty()) {
     const std::string_view line = take_line(rest);
     const GroupEntry entry = read_entry(parse_line(document, line), bundle.plan());
-    const std::string_view lines = records->text().substr(kept.records_size, entry.size);
+    const std::string_view lines = records->text().substr(resumed.records_size, entry.size);
     if (entry.pack_end > pack_size || entry.measurements_end > measurements_size || lines.size() != entry.size ||
         sha256(as_bytes(lines)) != entry.sha256) {
       break;
     }
-    records->passed(kept.records_size, kept.records_size + entry.size);
-    kept = {kept.groups + 1,
-            kept.records + entry.records,
-            kept.groups_size + line.size() + 1,
-            kept.records_size + entry.size,
-            entry.pack_end,
-            entry.measurements_end};
+    records->passed(resumed.records_size, resumed.records_size + entry.size);
+    resumed = {resumed.groups + 1,
+               resumed.records + entry.records,
+               resumed.groups_size + line.size() + 1,
+               resumed.records_size + entry.size,
+               entry.pack_end,
+               entry.measurements_end};
   }
-  return kept;
+  return resumed;
 }
 
 void BundleWriter::append(const EncodedGroup& group) {

@@ -9,9 +9,12 @@ namespace pqtrial {
 struct EncodedGroup {
   GroupEntry entry;
   std::string lines;
-  std::vector<const Payload*> payloads;  // alive as long as the records are
+  // These two point into the records.
+  std::vector<const Record*> kept;
+  std::vector<const Payload*> payloads;
 };
 
+// Without `keep_all`, it keeps only the records of FAIL and LENIENT, and counts the others.
 [[nodiscard]] EncodedGroup encode_group(std::uint64_t index, std::string id, const std::vector<Record>& records,
                                         bool keep_all);
 
@@ -26,7 +29,7 @@ class BundleWriter {
   BundleWriter(const Path& folder, const Plan& plan, bool resume = false);
 
   // How many groups the folder held already.
-  [[nodiscard]] std::uint64_t resumed_groups() const { return kept_.groups; }
+  [[nodiscard]] std::uint64_t resumed_groups() const { return resumed_.groups; }
   void append(const EncodedGroup& group);
   // Takes over another bundle's pack or measurements whole.
   void append_copy(std::string_view name, const MappedFile& file);
@@ -42,23 +45,23 @@ class BundleWriter {
   void seal();
 
  private:
-  struct RareSeeds {
+  struct Resumed {
     std::uint64_t groups = 0, records = 0;
     std::uint64_t groups_size = 0, records_size = 0, pack_size = 0, measurements_size = 0;
   };
   struct Files {
-    Files(const Path& folder, const RareSeeds& kept, Readers readers);
+    Files(const Path& folder, const Resumed& resumed, Readers readers);
     AppendFile pack, measurements, records, groups;
   };
   void begin(const Plan& plan);
   void resume_run(const Plan& plan);
   void adopt_finished(const Bundle& bundle);
-  static RareSeeds whole_groups(const Bundle& bundle);
+  static Resumed whole_groups(const Bundle& bundle);
 
   Path folder_;
   FolderLock lock_;
   Readers readers_;
-  RareSeeds kept_;
+  Resumed resumed_;
   std::unique_ptr<Files> files_;  // null for a bundle that was finished already
   PackWriter pack_writer_;
   Manifest manifest_;

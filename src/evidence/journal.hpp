@@ -45,10 +45,6 @@ struct Dropped {
   std::string_view rule;  // a bundle may leave it out
 };
 
-[[nodiscard]] inline bool is_kept(const Record& record, bool keep_all) {
-  return keep_all || record.judgement.verdict >= Verdict::lenient;
-}
-
 // Written once a group's records are, so it is also what a resumed run and a merge go by.
 struct GroupEntry {
   std::uint64_t index = 0;  // in the whole plan, from 0

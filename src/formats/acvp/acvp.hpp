@@ -27,7 +27,4 @@ void require_answer(Vector& vector);
 // Makes the prompt complete. Throws if the answers are to other questions.
 void join(VectorSet& prompt, const VectorSet& answers);
 
-// The response in the prompt's envelope. `sets` has one for each of its vector sets, with only the answered vectors.
-[[nodiscard]] std::string response_to(const Json& prompt, const std::vector<VectorSet>& sets);
-
 }  // namespace pqtrial::acvp

@@ -44,7 +44,8 @@ std::vector<Test> findings(const View& view) {
 std::string junit_report(const View& view) {
   std::vector<Test> tests = findings(view);
   for (const Cell& cell : view.tally.cells()) {
-    if (cell.counts.failures() > 0 || (view.plan.strict && cell.counts[Verdict::lenient] > 0)) continue;
+    const auto has_fault = [&](Verdict verdict) { return cell.counts[verdict] > 0 && is_fault(verdict, view.plan); };
+    if (std::ranges::any_of(all_of<Verdict>(), has_fault)) continue;
     tests.push_back({std::string(cell.suite) + '.' + std::string(cell.set->name), labels_of(cell.impls),
                      cell.counts.applied() > 0 ? State::passed : State::skipped, "", "No case applies",
                      listed(cell.counts)});

@@ -1,18 +1,20 @@
-#include "cli/acvp_prober.hpp"
-
+// Finds what an implementation can be registered for. A worker declares a feature if it works in some combination,
+// so each combination is tried, at both ends of the lengths that are then claimed for it.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "acvp/checker.hpp"
+#include "acvp/registration.hpp"
+#include "base/console.hpp"
+#include "base/parallel.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 #include "reference/reference.hpp"
 #include "suites/edge/slh_forger.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial::acvp {
 namespace {
-
-using acvp::Ability;
-using acvp::Lengths;
 
 constexpr std::size_t kUsualMessage = 32, kUsualContext = 16;
 
@@ -28,9 +30,14 @@ std::size_t farthest(std::size_t good, std::size_t limit, const std::function<bo
   return good;
 }
 
+struct Probed {
+  Abilities abilities;
+  std::set<std::string> faults, notes;
+};
+
 class Prober {
  public:
-  Prober(Examiner& examiner, Impl impl, const ParameterSet& set) : examiner_(examiner), impl_(impl), set_(set) {
+  Prober(Checker& checker, Impl impl, const ParameterSet& set) : checker_(checker), impl_(impl), set_(set) {
     Vector keygen{&set, Task::keygen};
     keygen[Field::seed] = filled(set.seed_size, 1);
     keys_ = solved(keygen);
@@ -55,7 +62,7 @@ class Prober {
   }
 
   void probe_signatures(Task task) {
-    acvp::Reach reach{&set_, task};
+    Reach reach{&set_, task};
     for (const Prehash& hash : prehashes()) reach.hashes.push_back(&hash);
     const bool signs = task == Task::sign;
     for (const Interface interface : all_of<Interface>()) {
@@ -70,10 +77,10 @@ class Prober {
     found.abilities.reaches.push_back(std::move(reach));
   }
 
-  void probe_signing_like(const acvp::Abilities& fast) {
+  void probe_signing_like(const Abilities& fast) {
     const auto first = std::ranges::find(fast.kinds, Task::sign, &Ability::task);
     if (first == fast.kinds.end()) return;
-    acvp::Reach reach = *std::ranges::find(fast.reaches, Task::sign, &acvp::Reach::task);
+    Reach reach = *std::ranges::find(fast.reaches, Task::sign, &Reach::task);
     const Prehash* hash = first->interface == Interface::prehash ? reach.hashes.front() : nullptr;
     if (!take(*first, ask(message_question(*first, hash, first->messages.max, first->contexts.max)))) return;
     for (Ability kind : fast.kinds) {
@@ -128,7 +135,7 @@ class Prober {
     return vector;
   }
 
-  Mark ask(const Vector& vector) { return examiner_.examine({&vector, 1}).front(); }
+  Grade ask(const Vector& vector) { return checker_.check({&vector, 1}).front(); }
 
   [[nodiscard]] std::string describe(const Ability& kind) const {
     const bool has_message = kind.task == Task::sign || kind.task == Task::verify;
@@ -137,10 +144,10 @@ class Prober {
   }
 
   // Whether the answer is right. Its notes or its fault are kept.
-  bool take(const Ability& kind, const Mark& mark) {
-    if (mark.kind >= Mark::Kind::refused) found.faults.insert(describe(kind) + ": " + mark.reason);
-    found.notes.insert(mark.notes.begin(), mark.notes.end());
-    return mark.kind == Mark::Kind::right;
+  bool take(const Ability& kind, const Grade& grade) {
+    if (grade.kind >= Grade::Kind::refused) found.faults.insert(describe(kind) + ": " + grade.reason);
+    found.notes.insert(grade.notes.begin(), grade.notes.end());
+    return grade.kind == Grade::Kind::right;
   }
 
   void offer(const Ability& kind, const std::vector<Vector>& vectors) {
@@ -162,9 +169,9 @@ class Prober {
   // A length of context with which a usual message works.
   std::optional<std::size_t> usual_context(const Ability& kind, const Prehash* hash) {
     if (kind.has_context() && can(Feature::context)) {
-      const Mark mark = ask(message_question(kind, hash, kUsualMessage, kUsualContext));
-      if (take(kind, mark)) return kUsualContext;
-      if (mark.kind == Mark::Kind::wrong) return std::nullopt;
+      const Grade grade = ask(message_question(kind, hash, kUsualMessage, kUsualContext));
+      if (take(kind, grade)) return kUsualContext;
+      if (grade.kind == Grade::Kind::wrong) return std::nullopt;
     }
     if (take(kind, ask(message_question(kind, hash, kUsualMessage, 0)))) return 0;
     return std::nullopt;
@@ -201,15 +208,15 @@ class Prober {
     bool has_refused = false;
     const auto works = [&](std::size_t message, std::size_t context) {
       if (is_wrong) return false;
-      const Mark mark = ask(message_question(kind, hash, message, context));
-      is_wrong = mark.kind == Mark::Kind::wrong;
-      has_refused = has_refused || mark.kind == Mark::Kind::refused;
-      return mark.kind != Mark::Kind::refused && take(kind, mark);
+      const Grade grade = ask(message_question(kind, hash, message, context));
+      is_wrong = grade.kind == Grade::Kind::wrong;
+      has_refused = has_refused || grade.kind == Grade::Kind::refused;
+      return grade.kind != Grade::Kind::refused && take(kind, grade);
     };
     const bool varies = kind.has_context() && can(Feature::context);
     for (const auto end : {&Lengths::min, &Lengths::max}) {
-      std::size_t& message = kind.messages.*end = acvp::kMessages.*end;
-      std::size_t& context = kind.contexts.*end = varies ? acvp::kContexts.*end : 0;
+      std::size_t& message = kind.messages.*end = kMessages.*end;
+      std::size_t& context = kind.contexts.*end = varies ? kContexts.*end : 0;
       if (works(message, context)) continue;
       context = farthest(usual, context, [&](std::size_t size) { return works(kUsualMessage, size); });
       message = farthest(kUsualMessage, message, [&](std::size_t size) { return works(size, context); });
@@ -223,17 +230,16 @@ class Prober {
     return !is_wrong;
   }
 
-  Examiner& examiner_;
+  Checker& checker_;
   Impl impl_;
   const ParameterSet& set_;
   Vector keys_;
   std::optional<edge::SlhForger> forger_;  // makes a valid SLH-DSA signature for about the cost of verifying it
 };
 
-}  // namespace
-
-Probed probe(Examiner& examiner, Impl impl, const ParameterSet& set, const acvp::Abilities* fast) {
-  Prober prober(examiner, impl, set);
+// A small SLH-DSA signature takes seconds. Given `fast`, what the set's fast sibling has, only one is made.
+Probed probe(Checker& checker, Impl impl, const ParameterSet& set, const Abilities* fast = nullptr) {
+  Prober prober(checker, impl, set);
   if (set.is_kem()) {
     prober.probe_kem();
   } else {
@@ -243,4 +249,53 @@ Probed probe(Examiner& examiner, Impl impl, const ParameterSet& set, const acvp:
   return std::move(prober.found);
 }
 
-}  // namespace pqtrial::cli
+// Null unless the set is a small SLH-DSA one, and its fast sibling is among `sets`.
+const ParameterSet* fast_sibling(const ParameterSet& set, const std::vector<const ParameterSet*>& sets) {
+  if (!set.name.ends_with('s')) return nullptr;
+  const ParameterSet* fast = find_set(std::string(set.name.substr(0, set.name.size() - 1)) + 'f');
+  return std::ranges::find(sets, fast) == sets.end() ? nullptr : fast;
+}
+
+}  // namespace
+
+Exit print_registration(const ImplOptions& options, const std::vector<std::string>& set_patterns) {
+  std::vector<const ParameterSet*> sets = choose_sets(set_patterns);
+  Plan plan;
+  Pool pool(options.limits());
+  const Impl impl = start_candidate(options, plan, pool);
+  std::erase_if(sets, [&](const ParameterSet* set) { return !set->is_standard() || !impl->offers(*set); });
+  std::vector<const ParameterSet*> leaders = sets;
+  std::erase_if(leaders, [&](const ParameterSet* set) { return fast_sibling(*set, sets) != nullptr; });
+
+  Probed all;
+  const auto take = [&](const Probed& one) {
+    std::ranges::copy(one.abilities.kinds, std::back_inserter(all.abilities.kinds));
+    std::ranges::copy(one.abilities.reaches, std::back_inserter(all.abilities.reaches));
+    all.faults.insert(one.faults.begin(), one.faults.end());
+    all.notes.insert(one.notes.begin(), one.notes.end());
+  };
+  {
+    Progress progress;
+    run_in_order(leaders.size(), core_count(), [&]() -> Lane {
+      return [&, checker = std::make_shared<Checker>(pool, impl)](std::size_t index) -> Product {
+        const ParameterSet* leader = leaders[index];
+        std::vector found{probe(*checker, impl, *leader)};
+        for (const ParameterSet* set : sets) {
+          if (fast_sibling(*set, sets) == leader) found.push_back(probe(*checker, impl, *set, &found[0].abilities));
+        }
+        return {[&, index, leader, found] {
+          std::ranges::for_each(found, take);
+          progress.show(index + 1, leaders.size(), leader->name);
+        }};
+      };
+    });
+  }
+
+  for (const std::string& fault : all.faults) log_to_stderr("FAIL, so left out: " + fault);
+  if (all.abilities.kinds.empty()) throw TrialError(impl->label + " answers no ACVP test on those parameter sets");
+  log_notes(all.notes);
+  write_stdout(registration_of(all.abilities));
+  return all.faults.empty() ? Exit::ok : Exit::failed;
+}
+
+}  // namespace pqtrial::acvp

@@ -1,39 +1,29 @@
-#include "suites/replay/replay.hpp"
-
+// `replay`, of a bundle or of a user's files.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/error.hpp"
+#include "base/console.hpp"
 #include "base/system.hpp"
-#include "cli/conclusion.hpp"
 #include "findings/usability.hpp"
 #include "report/exports/hackathon.hpp"
+#include "run/commands.hpp"
+#include "suites/replay/replay.hpp"
 #include "verify/consistency.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial {
 namespace {
-
-struct ReplayOptions {
-  ImplOptions implementations;
-  TrialOptions trial;
-  std::string source;
-  bool strict = false, keep_secrets = false;
-};
 
 Impl start_checker(Plan& plan, Pool& pool) {
   const auto named = std::ranges::find(plan.implementations, "reference", &Implementation::spec);
-  if (named != plan.implementations.end()) return &*named;
-  start_workers({.specs = {free_label(plan, "reference") + "=reference"}}, plan, pool);
-  plan.implementations.back().role = Implementation::Role::partner;
-  return &plan.implementations.back();
+  return named != plan.implementations.end() ? &*named : start_partner(free_label(plan, "reference"), plan, pool);
 }
 
 Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
   require_sound(options.source);
   const Bundle bundle(options.source);
-  Pool pool(options.implementations.limits());
-  start_workers(options.implementations, plan, pool);
+  Pool pool(options.limits());
+  start_workers(options, plan, pool);
   const Impl checker = start_checker(plan, pool);
   Schedule schedule;
   std::vector<Stored> stored = stored_in(bundle, plan, schedule);
@@ -44,8 +34,7 @@ Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
                     options.source));
   }
   replay_groups(plan, checker, std::move(stored), schedule);
-  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
-  return conclude(plan, result, options.trial.out);
+  return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out);
 }
 
 [[noreturn]] void nothing_to_replay(const ReplayOptions& options, const Inventory& inventory) {
@@ -73,38 +62,39 @@ std::string table_name(const Plan& plan, Impl consumer) {
 }
 
 Exit replay_files(const ReplayOptions& options, Plan& plan) {
-  Limits limits = options.implementations.limits();
+  Limits limits = options.limits();
   limits.keep_errors = options.keep_secrets;
   if (!options.keep_secrets) forbid_core_dumps();
   Pool pool(limits);
-  start_workers(options.implementations, plan, pool);
+  start_workers(options, plan, pool);
   const Impl checker = start_checker(plan, pool);
 
   Inventory inventory = read_artifacts(options.source, plan.sets);
-  print(inventory_summary(inventory, plan.created));
+  write_stdout(inventory_summary(inventory, plan.created));
   if (inventory.artifacts.empty()) nothing_to_replay(options, inventory);
   if (options.keep_secrets) {
-    tell("warning: with --keep-secrets, the bundle holds your private keys");
-    plan.options["keep-secrets"] = "yes";
+    log_to_stderr("warning: with --keep-secrets, the bundle holds your private keys");
+    plan.options[kKeepSecrets] = "yes";
     for (Artifact& artifact : inventory.artifacts) {
       for (auto& [field, value] : artifact.parts) value.secret = false;
     }
   }
   Schedule schedule;
   replay_groups(plan, checker, stored_in(inventory, plan, schedule), schedule);
-  RunResult result = execute(plan, pool, std::move(schedule), options.trial);
+  UnsealedBundle result = execute(plan, pool, std::move(schedule), options);
   result.writer->flush();
   result.writer->attach(kFilesFile, inventory_json(inventory));
-  for (const auto& [consumer, table] : compatibility_tables(Bundle(options.trial.out, plan), inventory)) {
+  for (const auto& [consumer, table] : compatibility_tables(Bundle(options.out, plan), inventory)) {
     result.writer->attach(table_name(plan, consumer), table);
   }
-  return conclude(plan, result, options.trial.out);
+  return conclude(plan, std::move(result), options.out);
 }
 
-Exit replay(ReplayOptions& options) {
-  Plan plan = new_plan("replay", options.trial);
+}  // namespace
+
+Exit run_replay(ReplayOptions options) {
+  Plan plan = new_plan("replay", options);
   plan.suites = {"replay"};
-  plan.strict = options.strict;
   plan.options["source"] = valid_utf8(options.source);
   std::erase_if(plan.sets, [](const ParameterSet* set) { return !set->is_standard(); });
   std::error_code unreadable;
@@ -112,18 +102,4 @@ Exit replay(ReplayOptions& options) {
   return is_bundle ? replay_bundle(options, plan) : replay_files(options, plan);
 }
 
-const Registered kReplay(30, [] {
-  auto o = std::make_shared<ReplayOptions>();
-  return Command{
-      "replay", "Have libraries consume stored keys, ciphertexts, signatures and certificates",
-      all_options({{{"SOURCE", "PATH", "A bundle; or a folder, archive or file of your own", &o->source, kRequired}},
-                   o->implementations.describe(),
-                   o->trial.describe(),
-                   {{"--strict", "", "LENIENT findings count as failures in the reports", &o->strict},
-                    {"--keep-secrets", "", "For test keys only: store private keys and libraries' words in the bundle",
-                     &o->keep_secrets}}}),
-      [o] { return replay(*o); }};
-});
-
-}  // namespace
-}  // namespace pqtrial::cli
+}  // namespace pqtrial

@@ -1,12 +1,12 @@
-// What `acvp answer` and `acvp register` share: one implementation is asked, and the reference marks its answers.
+// What `acvp answer` and `acvp register` share: one implementation is asked, and the reference grades its answers.
 #pragma once
 
-#include "cli/implementations.hpp"
+#include "acvp/commands.hpp"
 #include "formats/vectors/vector.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial::acvp {
 
-struct Mark {
+struct Grade {
   // `none`: the implementation cannot answer by itself, which is no fault. `refused`: it turns down valid input.
   enum class Kind { right, none, refused, wrong };
   Kind kind;
@@ -19,17 +19,17 @@ struct Mark {
 [[nodiscard]] Impl start_candidate(const ImplOptions& options, Plan& plan, Pool& pool);
 
 // For one thread.
-class Examiner {
+class Checker {
  public:
-  Examiner(Pool& pool, Impl impl) : workers_(pool), impl_(impl) {}
+  Checker(Pool& pool, Impl impl) : workers_(pool), impl_(impl) {}
 
   // One for each vector, which has the reference's answer. `right` means that the implementation itself gave all of it.
-  [[nodiscard]] std::vector<Mark> examine(std::span<const Vector> vectors);
+  [[nodiscard]] std::vector<Grade> check(std::span<const Vector> vectors);
 
  private:
   [[nodiscard]] Case case_for(const Vector& vector) const;
   [[nodiscard]] bool passes(Case c);
-  [[nodiscard]] Mark mark(const Record& record, const Vector& vector);
+  [[nodiscard]] Grade grade(const Record& record, const Vector& vector);
   [[nodiscard]] bool refuses_spoilt_key(const Vector& valid);
   [[nodiscard]] bool needs_digest(const Vector& valid);
 
@@ -41,6 +41,6 @@ class Examiner {
 
 // Such as "sigGen" or "encapsulationKeyCheck".
 [[nodiscard]] std::string_view acvp_name_of(Task task);
-void tell_notes(const std::set<std::string>& notes);
+void log_notes(const std::set<std::string>& notes);
 
-}  // namespace pqtrial::cli
+}  // namespace pqtrial::acvp

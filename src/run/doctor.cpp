@@ -1,13 +1,15 @@
+// `doctor`: checks adapters with known answers.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/console.hpp"
 #include "base/text.hpp"
-#include "cli/implementations.hpp"
-#include "report/view.hpp"
+#include "findings/labels.hpp"
+#include "run/commands.hpp"
 #include "suites/adapter_check.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial {
 namespace {
 
 struct Complaint {
@@ -23,15 +25,22 @@ std::optional<std::string> complaint_about(const Record& record) {
   return untimed ? std::optional<std::string>("the reply has no ns") : std::nullopt;
 }
 
-bool examine(const Implementation& impl, Pool& pool) {
-  say(fmt::format("{}: {} {} offers {}", impl.label, impl.library, impl.version, counted(impl.sets.size(), "set")));
+bool check_hello(const Implementation& impl) {
   const std::vector<std::string> faults = hello_faults(impl);
-  for (const std::string& fault : faults) say("  wrong  hello: " + fault);
-  if (impl.files.empty()) say("  note   hello: it names no `file`, so the evidence cannot say which build was tried");
-  if (!impl.variant.empty()) {
-    say(fmt::format("  note   its {} variant has no known answers", impl.variant));
-    return faults.empty();
-  }
+  std::string text = printable_line(
+      fmt::format("{}: {} {} offers {}", impl.label, impl.library, impl.version, counted(impl.sets.size(), "set")));
+  text += printable_lines(faults, "  wrong  hello: ");
+  if (impl.files.empty())
+    text += "  note   hello: it names no `file`, so the evidence cannot say which build was tried\n";
+  if (!impl.variant.empty())
+    text += printable_line(fmt::format("  note   its {} variant has no known answers", impl.variant));
+  write_stdout(text);
+  return faults.empty();
+}
+
+bool check_adapter(const Implementation& impl, Pool& pool) {
+  const bool has_sound_hello = check_hello(impl);
+  if (!impl.variant.empty()) return has_sound_hello;
 
   WorkerSet workers(pool);
   std::vector<Complaint> complaints;
@@ -51,31 +60,27 @@ bool examine(const Implementation& impl, Pool& pool) {
     }
   }
   for (const Complaint& complaint : complaints) {
-    say(fmt::format("  wrong  {}: {} ({})", complaint.feature, complaint.reason, set_names(complaint.sets)));
-    say("         " + complaint.advice);
+    write_stdout(printable_lines(
+        {fmt::format("  wrong  {}: {} ({})", complaint.feature, complaint.reason, set_names(complaint.sets)),
+         "         " + complaint.advice}));
   }
-  const bool sound = faults.empty() && complaints.empty() && right > 0;
-  say(fmt::format(
-      "  {} right. {}", counted(right, "check"),
+  const bool sound = has_sound_hello && complaints.empty() && right > 0;
+  write_stdout(fmt::format(
+      "  {} right. {}\n", counted(right, "check"),
       sound ? "The adapter is ready for `pqtrial run`."
             : "If the adapter does all that, the fault is the library's, and `pqtrial run` will diagnose it."));
   return sound;
 }
 
-Exit doctor(const ImplOptions& options) {
+}  // namespace
+
+Exit check_adapters(const ImplOptions& options) {
   Plan plan;
   Pool pool(options.limits());
   start_workers(options, plan, pool);
   bool sound = true;
-  for (const Implementation& impl : plan.implementations) sound = examine(impl, pool) && sound;
+  for (const Implementation& impl : plan.implementations) sound = check_adapter(impl, pool) && sound;
   return sound ? Exit::ok : Exit::failed;
 }
 
-const Registered kDoctor(100, [] {
-  auto o = std::make_shared<ImplOptions>();
-  return Command{"doctor", "Check an adapter with known answers, and say what is wrong with it", o->describe(),
-                 [o] { return doctor(*o); }};
-});
-
-}  // namespace
-}  // namespace pqtrial::cli
+}  // namespace pqtrial

@@ -1,4 +1,4 @@
-#include "formats/acvp/registration.hpp"
+#include "acvp/registration.hpp"
 
 #include <algorithm>
 #include <map>
@@ -11,22 +11,22 @@ namespace pqtrial::acvp {
 namespace {
 
 // Every combination of one from each list.
-struct Product {
+struct CrossProduct {
   std::set<const ParameterSet*> sets;
   std::set<Task> tasks;
   std::set<Interface> interfaces;
   std::set<bool> hedged, seeded;
   Lengths messages, contexts;
 
-  bool operator==(const Product&) const = default;
+  bool operator==(const CrossProduct&) const = default;
 };
 
 // Joins the products that differ only in this list.
 template <class List>
-void merge(std::vector<Product>& products, List Product::* list) {
-  std::vector<Product> merged;
-  for (const Product& product : products) {
-    const auto twin = std::ranges::find_if(merged, [&](Product other) {
+void merge(std::vector<CrossProduct>& products, List CrossProduct::* list) {
+  std::vector<CrossProduct> merged;
+  for (const CrossProduct& product : products) {
+    const auto twin = std::ranges::find_if(merged, [&](CrossProduct other) {
       other.*list = product.*list;
       return other == product;
     });
@@ -39,8 +39,8 @@ void merge(std::vector<Product>& products, List Product::* list) {
   products = std::move(merged);
 }
 
-std::vector<Product> products_of(const Abilities& abilities, Family family, std::string_view mode) {
-  std::vector<Product> products;
+std::vector<CrossProduct> products_of(const Abilities& abilities, Family family, std::string_view mode) {
+  std::vector<CrossProduct> products;
   for (const Ability& kind : abilities.kinds) {
     if (kind.set->family != family || mode_of(kind.task) != mode) continue;
     // A length that does not apply to an interface is that of the set's first, so that the two can share an entry.
@@ -54,18 +54,18 @@ std::vector<Product> products_of(const Abilities& abilities, Family family, std:
                         (kind.interface == Interface::mu ? first : kind).messages,
                         (kind.has_context() ? kind : first).contexts});
   }
-  merge(products, &Product::hedged);
-  merge(products, &Product::seeded);
+  merge(products, &CrossProduct::hedged);
+  merge(products, &CrossProduct::seeded);
   // Key formats matter only to decapsulation, so the other functions go with any.
-  for (Product& product : products) {
-    const auto decaps = std::ranges::find_if(products, [&](const Product& other) {
+  for (CrossProduct& product : products) {
+    const auto decaps = std::ranges::find_if(products, [&](const CrossProduct& other) {
       return other.sets == product.sets && other.tasks.contains(Task::decaps);
     });
     if (decaps != products.end()) product.seeded = decaps->seeded;
   }
-  merge(products, &Product::interfaces);
-  merge(products, &Product::tasks);
-  merge(products, &Product::sets);
+  merge(products, &CrossProduct::interfaces);
+  merge(products, &CrossProduct::tasks);
+  merge(products, &CrossProduct::sets);
   return products;
 }
 
@@ -91,7 +91,7 @@ void write_bits(JsonWriter& json, std::string_view name, const Lengths& lengths)
   json.end_array();
 }
 
-void write_signature_lists(JsonWriter& json, const Product& product, const Abilities& abilities) {
+void write_signature_lists(JsonWriter& json, const CrossProduct& product, const Abilities& abilities) {
   const auto those = [&](std::initializer_list<Interface> wanted) {
     std::vector<Interface> found;
     std::ranges::set_intersection(wanted, product.interfaces, std::back_inserter(found));
@@ -130,7 +130,7 @@ void write_signature_lists(JsonWriter& json, const Product& product, const Abili
   }
 }
 
-void write_entry(JsonWriter& json, Family family, const Product& product, const Abilities& abilities) {
+void write_entry(JsonWriter& json, Family family, const CrossProduct& product, const Abilities& abilities) {
   const Task task = *product.tasks.begin();
   const bool has_seeds = product.seeded.contains(true);
   json.object().member("algorithm", name_of(family)).member("mode", mode_of(task));
@@ -154,7 +154,7 @@ std::string registration_of(const Abilities& abilities) {
   json.object().key("algorithms").array();
   for (const Family family : {Family::ml_kem, Family::ml_dsa, Family::slh_dsa}) {
     for (const Task task : {Task::keygen, Task::encaps, Task::sign, Task::verify}) {
-      for (const Product& product : products_of(abilities, family, mode_of(task))) {
+      for (const CrossProduct& product : products_of(abilities, family, mode_of(task))) {
         write_entry(json, family, product, abilities);
       }
     }

@@ -1,16 +1,17 @@
+// `peers list`, `install` and `toolchain`.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/error.hpp"
+#include "base/console.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "cli/command.hpp"
 #include "peers/peer.hpp"
 #include "peers/spec.hpp"
 #include "peers/toolchain.hpp"
+#include "run/commands.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial {
 namespace {
 
 // The default release, and then the others from the newest. Those named after a second package come last.
@@ -27,6 +28,8 @@ std::vector<std::string> listed_versions(const Peer& peer, bool with_known) {
   versions.insert(versions.begin(), peer.version);
   return versions;
 }
+
+}  // namespace
 
 Exit list_peers(const std::string& only, bool as_json) {
   std::string table;
@@ -48,12 +51,11 @@ Exit list_peers(const std::string& only, bool as_json) {
     }
   }
   json.end_array();
-  print(as_json ? text + '\n' : table);
+  write_stdout(as_json ? text + '\n' : table);
   return Exit::ok;
 }
 
-// Goes on past a peer that cannot be installed, so that one command gets all that it can.
-Exit install_all(const std::vector<std::string>& names) {
+Exit install_peers(const std::vector<std::string>& names) {
   std::vector<std::pair<Peer, std::string>> wanted;
   for (const std::string& given : names) {
     for (const std::string& name : given == "all" ? peer_names() : std::vector{given}) {
@@ -66,43 +68,21 @@ Exit install_all(const std::vector<std::string>& names) {
   std::vector<std::string> missing;
   for (const auto& [peer, version] : wanted) {
     try {
-      if (!is_current(peer, version)) tell(fmt::format("installing {} {} ...", peer.name, version));
+      if (!is_current(peer, version)) log_to_stderr(fmt::format("installing {} {} ...", peer.name, version));
       install(peer, version);
-      print(fmt::format("{} {} is installed\n", peer.name, version));
+      write_stdout(fmt::format("{} {} is installed\n", peer.name, version));
     } catch (const TrialError& error) {
-      tell(fmt::format("error: {}", error.what()));
+      log_to_stderr(fmt::format("error: {}", error.what()));
       missing.push_back(version == peer.version ? peer.name : fmt::format("{}@{}", peer.name, version));
     }
   }
-  if (!missing.empty() && wanted.size() > 1) tell("not installed: " + joined(missing));
-  return missing.empty() ? Exit::ok : Exit::not_held;
+  if (!missing.empty() && wanted.size() > 1) log_to_stderr("not installed: " + joined(missing));
+  return missing.empty() ? Exit::ok : Exit::cannot_say;
 }
 
-const Registered kPeers(60, [] {
-  auto json = std::make_shared<bool>(false);
-  auto name = std::make_shared<std::string>();
-  auto names = std::make_shared<std::vector<std::string>>();
-  return Command{"peers",
-                 "List and install the libraries that pqtrial knows",
-                 {},
-                 {},
-                 {{"list",
-                   "Show each peer and its state, or one peer's releases",
-                   {{"NAME", "", "Show the releases of this peer that are known to work", name.get()},
-                    {"--json", "", "As a JSON array", json.get()}},
-                   [name, json] { return list_peers(*name, *json); }},
-                  {"install",
-                   "Install peers from their makers' packages, and any toolchain that they lack",
-                   {{"NAME", "NAME[@VERSION]", "A peer, or `all`", names.get(), kRequired}},
-                   [names] { return install_all(*names); }},
-                  {"toolchain",
-                   "Print the folder of a compiler or runtime, and fetch a pinned one if the machine has no good one",
-                   {{"PROGRAM", "PROGRAM[@OLDEST_VERSION]", "Such as go@1.25", name.get(), kRequired}},
-                   [name] {
-                     print(find_tool(*name).parent_path().string() + '\n');
-                     return Exit::ok;
-                   }}}};
-});
+Exit print_toolchain(const std::string& program) {
+  write_stdout(find_tool(program).parent_path().string() + '\n');
+  return Exit::ok;
+}
 
-}  // namespace
-}  // namespace pqtrial::cli
+}  // namespace pqtrial

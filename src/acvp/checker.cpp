@@ -1,12 +1,12 @@
-#include "cli/acvp_check.hpp"
+#include "acvp/checker.hpp"
 
 #include <fmt/core.h>
 
-#include "base/error.hpp"
+#include "base/console.hpp"
 #include "formats/acvp/acvp.hpp"
 #include "suites/vectors/vectors.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial::acvp {
 namespace {
 
 constexpr const char* kNoKeyCheck = "has no call that checks such a key, and does not check it in use";
@@ -32,21 +32,19 @@ Impl start_candidate(const ImplOptions& options, Plan& plan, Pool& pool) {
   return &impl;
 }
 
-Case Examiner::case_for(const Vector& vector) const { return std::move(vector_cases({}, vector, "", {impl_}).front()); }
+Case Checker::case_for(const Vector& vector) const { return std::move(vector_cases({}, vector, "", {impl_}).front()); }
 
-bool Examiner::passes(Case c) {
-  return workers_.run({std::move(c)}).records.front().judgement.verdict == Verdict::pass;
-}
+bool Checker::passes(Case c) { return workers_.run({std::move(c)}).records.front().judgement.verdict == Verdict::pass; }
 
 // Using a valid key counts as checking it only if a key that is wrong in just the checked respect is refused.
-bool Examiner::refuses_spoilt_key(const Vector& valid) {
+bool Checker::refuses_spoilt_key(const Vector& valid) {
   const auto [known, is_new] = refuses_spoilt_key_.try_emplace({valid.set, valid.task});
   if (!is_new) return known->second;
   return known->second = passes(case_for(with_invalid_key(valid)));
 }
 
 // A request has both the message and its digest. A module that hashes for itself does not miss the digest.
-bool Examiner::needs_digest(const Vector& valid) {
+bool Checker::needs_digest(const Vector& valid) {
   const auto [known, is_new] = needs_digest_.try_emplace({valid.set->family, valid.task, valid.hash});
   if (!is_new) return known->second;
   Case c = case_for(valid);
@@ -54,27 +52,27 @@ bool Examiner::needs_digest(const Vector& valid) {
   return known->second = !passes(std::move(c));
 }
 
-Mark Examiner::mark(const Record& record, const Vector& vector) {
+Grade Checker::grade(const Record& record, const Vector& vector) {
   const auto& [c, judgement] = record;
   const Verdict verdict = judgement.verdict;
   if (auto share = our_share(c, vector); share && verdict < Verdict::crash)
-    return {Mark::Kind::none, *std::move(share)};
+    return {Grade::Kind::none, *std::move(share)};
   if (is_failure(verdict)) {
-    return {verdict == Verdict::rejected_valid ? Mark::Kind::refused : Mark::Kind::wrong,
+    return {verdict == Verdict::rejected_valid ? Grade::Kind::refused : Grade::Kind::wrong,
             fmt::format("{}: {}", name_of(verdict), judgement.reason)};
   }
-  if (verdict == Verdict::lenient) return {Mark::Kind::none, kNoKeyCheck};
-  if (verdict != Verdict::pass) return {Mark::Kind::none, judgement.reason};
+  if (verdict == Verdict::lenient) return {Grade::Kind::none, kNoKeyCheck};
+  if (verdict != Verdict::pass) return {Grade::Kind::none, judgement.reason};
   const Step& step = *c.steps.back();
   for (const Field field : outputs_of(vector.task)) {
     if (step.reply.output(field)) continue;
-    return {Mark::Kind::none, fmt::format("gives no \"{}\"", acvp::field_name(vector.set->family, field))};
+    return {Grade::Kind::none, fmt::format("gives no \"{}\"", field_name(vector.set->family, field))};
   }
   const bool is_valid = vector.validity == Validity::valid;
   const bool checks_in_use = step.call.op != op_of(vector.task);
-  if (checks_in_use && is_valid && !refuses_spoilt_key(vector)) return {Mark::Kind::none, kNoKeyCheck};
+  if (checks_in_use && is_valid && !refuses_spoilt_key(vector)) return {Grade::Kind::none, kNoKeyCheck};
 
-  Mark right{Mark::Kind::right};
+  Grade right{Grade::Kind::right};
   const auto note = [&](bool applies, std::string_view what) {
     if (applies)
       right.notes.insert(fmt::format("{} {}: {}", name_of(vector.set->family), acvp_name_of(vector.task), what));
@@ -88,28 +86,26 @@ Mark Examiner::mark(const Record& record, const Vector& vector) {
   return right;
 }
 
-std::vector<Mark> Examiner::examine(std::span<const Vector> vectors) {
+std::vector<Grade> Checker::check(std::span<const Vector> vectors) {
   std::vector<Case> cases;
   cases.reserve(vectors.size());
   for (const Vector& vector : vectors) cases.push_back(case_for(vector));
   const Results results = workers_.run(std::move(cases));
-  std::vector<Mark> marks;
-  marks.reserve(vectors.size());
-  for (std::size_t i = 0; i < vectors.size(); ++i) marks.push_back(mark(results.records[i], vectors[i]));
+  std::vector<Grade> grades;
+  grades.reserve(vectors.size());
+  for (std::size_t i = 0; i < vectors.size(); ++i) grades.push_back(grade(results.records[i], vectors[i]));
   // A further record is of a worker that died, though no single request does that.
-  if (results.records.size() > marks.size()) {
+  if (results.records.size() > grades.size()) {
     const Judgement& death = results.records.back().judgement;
-    marks.front() = {Mark::Kind::wrong, fmt::format("{}: {}", name_of(death.verdict), death.reason)};
+    grades.front() = {Grade::Kind::wrong, fmt::format("{}: {}", name_of(death.verdict), death.reason)};
   }
-  return marks;
+  return grades;
 }
 
-std::string_view acvp_name_of(Task task) {
-  return acvp::function_of(task).empty() ? acvp::mode_of(task) : acvp::function_of(task);
+std::string_view acvp_name_of(Task task) { return function_of(task).empty() ? mode_of(task) : function_of(task); }
+
+void log_notes(const std::set<std::string>& notes) {
+  for (const std::string& note : notes) log_to_stderr("note: " + note);
 }
 
-void tell_notes(const std::set<std::string>& notes) {
-  for (const std::string& note : notes) tell("note: " + note);
-}
-
-}  // namespace pqtrial::cli
+}  // namespace pqtrial::acvp

@@ -1,17 +1,15 @@
-#include "cli/implementations.hpp"
-
+// From the options that name implementations to their running workers.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "peers/setup.hpp"
 #include "peers/spec.hpp"
-#include "suites/suite.hpp"
+#include "run/trial.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial {
 namespace {
 
 using Settings = std::multimap<std::string, std::string>;
@@ -72,28 +70,7 @@ void set_variable(Resolved& resolved, const std::string& assignment) {
   add_variable_value(resolved.implementation.setup, assignment.substr(equals + 1));
 }
 
-Implementation& start(Resolved resolved, Plan& plan, Pool& pool) {
-  Implementation& impl = plan.implementations.emplace_back(std::move(resolved.implementation));
-  pool.start(impl, std::move(resolved.launch), std::move(resolved.keep_alive));
-  return impl;
-}
-
 }  // namespace
-
-std::vector<Option> ImplOptions::describe(bool with_impl) {
-  std::vector<Option> options{
-      {"--impl", "SPEC", "A library, as [LABEL=]NAME[@VERSION][:PATH]; may be repeated", &specs},
-      {"--launcher", "[LABEL=]COMMAND", "Start the worker through this command, such as an emulator or ssh",
-       &launchers},
-      {"--env", "LABEL=NAME=VALUE", "Set a variable for the worker", &environment},
-      {"--wraps", "LABEL=LIBRARY", "Declare that the implementation is a layer over that library", &wraps},
-      {"--slowness", "LABEL=N", "It is about N times slower than portable C, so it gets fewer cases and more time",
-       &slowness},
-      {"--timeout", "SECONDS", "Time for one request, on top of a multiple of its usual cost (default 10)", &timeout},
-      {"--memory", "MIB", "Memory for one worker (default 4096)", &memory_mib}};
-  if (!with_impl) options.erase(options.begin());
-  return options;
-}
 
 Limits ImplOptions::limits() const {
   if (!(timeout > 0) || memory_mib == 0) throw InputError("--timeout and --memory must be above 0");
@@ -111,7 +88,8 @@ void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
     Resolved resolved = resolve(spec);
     for_label(launchers, spec.label, [&](const std::string& launcher) { put_under_launcher(resolved, launcher); });
     for_label(environment, spec.label, [&](const std::string& assignment) { set_variable(resolved, assignment); });
-    started.push_back(&start(std::move(resolved), plan, pool));
+    started.push_back(&plan.implementations.emplace_back(std::move(resolved.implementation)));
+    pool.start(*started.back(), std::move(resolved.launch), std::move(resolved.keep_alive));
   }
   for (Implementation* impl : started) {
     pool.identify(*impl);
@@ -124,14 +102,10 @@ void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
   }
 }
 
-void start_partner(Plan& plan, Pool& pool) {
-  const std::vector<Impl> on_trial = subjects(plan);
-  if (on_trial.size() != 1 || on_trial[0]->spec == "reference") return;
-  Spec spec{"reference", "reference"};
-  while (plan.labelled(spec.label)) spec.label += '+';
-  Resolved resolved = resolve(spec);
-  resolved.implementation.role = Implementation::Role::partner;
-  pool.identify(start(std::move(resolved), plan, pool));
+Impl start_partner(const std::string& label, Plan& plan, Pool& pool) {
+  start_workers({.specs = {label + "=reference"}}, plan, pool);
+  plan.implementations.back().role = Implementation::Role::partner;
+  return &plan.implementations.back();
 }
 
-}  // namespace pqtrial::cli
+}  // namespace pqtrial

@@ -1,19 +1,22 @@
-#include "cli/trial.hpp"
+#include "run/trial.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <future>
 
-#include "base/error.hpp"
+#include "base/console.hpp"
 #include "base/json_writer.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "cli/progress.hpp"
 #include "engine/shards.hpp"
+#include "report/html/page.hpp"
+#include "report/text/bench.hpp"
+#include "report/text/comparison.hpp"
+#include "report/text/terminal.hpp"
 
-namespace pqtrial::cli {
+namespace pqtrial {
 namespace {
 
 constexpr std::uint64_t kMaxJobs = 1024;
@@ -39,7 +42,7 @@ const std::shared_future<Circumstances>& circumstances() {
   return found;
 }
 
-struct Done {
+struct FinishedGroup {
   Results results;
   EncodedGroup encoded;
 
@@ -55,7 +58,7 @@ struct Done {
   }
 };
 
-void commit(const Done& done, bool keep_all, RunResult& result) {
+void commit(const FinishedGroup& done, UnsealedBundle& unsealed) {
   for (const auto& [impl, what] : done.results.interruptions) {
     std::string line;
     JsonWriter(line)
@@ -65,24 +68,32 @@ void commit(const Done& done, bool keep_all, RunResult& result) {
         .member("group", done.encoded.entry.id)
         .member("what", what)
         .end_object();
-    result.writer->measure(line);
-    tell(fmt::format("note: {}: {}, from outside. Its requests were sent again", impl->label, what));
+    unsealed.writer->measure(line);
+    log_to_stderr(fmt::format("note: {}: {}, from outside. Its requests were sent again", impl->label, what));
   }
-  result.writer->append(done.encoded);
-  for (const Record& record : done.results.records) {
-    if (is_kept(record, keep_all)) result.tally.add(record);
-  }
-  result.tally.add_dropped(done.encoded.entry);
+  unsealed.writer->append(done.encoded);
+  for (const Record* record : done.encoded.kept) unsealed.tally.add(*record);
+  unsealed.tally.add_dropped(done.encoded.entry);
+}
+
+void print_comparison(const Summary& summary, const Answer& answer, const std::string& folder) {
+  const Counts& counts = summary.tally.counts();
+  write_stdout(comparison_text(summary.comparison.value(), answer));
+  write_stdout(
+      fmt::format("\nTested with the {} profile: {}, of which {} FAIL and {} LENIENT against the standards. Evidence, "
+                  "and what was left out: {}\n",
+                  name_of(summary.plan.profile), counted(counts.total(), "case"), with_commas(counts.failures()),
+                  with_commas(counts[Verdict::lenient]), printable(folder)));
+}
+
+void print_trial(const View& view) {
+  write_stdout(terminal_report(view));
+  if (view.timings) write_stdout(format_sections(bench_sections(view.plan, *view.timings)));
+  write_stdout(fmt::format("\nReport: {}\n{} Evidence: {}\n", printable((Path(view.folder) / kReportFile).string()),
+                           printable(view.answer.sentence), printable(view.folder)));
 }
 
 }  // namespace
-
-std::vector<Option> TrialOptions::describe() {
-  return {{"--set", "NAME|GLOB,...", "Parameter sets, such as ML-KEM-768 or 'ML-DSA-*'", &sets, kCommaSeparated},
-          {"--seed", "TEXT", "All inputs derive from it (default: pqtrial)", &seed},
-          {"--jobs", "N", "Threads, each with its own workers (default: one for each core)", &jobs},
-          {"--out", "DIR", "A new or empty folder for the bundle (default: a new one in pqtrial-out)", &out}};
-}
 
 std::vector<const ParameterSet*> choose_sets(const std::vector<std::string>& patterns) {
   std::set<const ParameterSet*> chosen;
@@ -112,6 +123,8 @@ Plan new_plan(std::string command, TrialOptions& options) {
   plan.command = std::move(command);
   plan.created = utc_now();
   plan.seed = options.seed;
+  plan.profile = *named<Profile>(options.profile);
+  plan.strict = options.strict;
   plan.sets = choose_sets(options.sets);
   if (options.out.empty()) options.out = fresh_folder(plan);
   if (!options.resume) require_vacant(options.out);
@@ -120,7 +133,7 @@ Plan new_plan(std::string command, TrialOptions& options) {
   return plan;
 }
 
-RunResult execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions& options) {
+UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions& options) {
   const std::vector<std::size_t> indexes = groups_of_shard(schedule.groups, plan.shard);
   plan.tool_sha256 = circumstances().get().tool_sha256;
   plan.host = circumstances().get().host;
@@ -129,33 +142,55 @@ RunResult execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions&
   plan.groups = schedule.groups.size();
   plan.shard_groups = indexes.size();
 
-  RunResult result;
-  result.writer = std::make_unique<BundleWriter>(options.out, plan, options.resume);
-  const std::size_t resumed = std::min(result.writer->resumed_groups(), indexes.size());
-  if (resumed > 0) result.tally = tally_of(Bundle(options.out, plan));
+  UnsealedBundle unsealed;
+  unsealed.writer = std::make_unique<BundleWriter>(options.out, plan, options.resume);
+  const std::size_t resumed = std::min(unsealed.writer->resumed_groups(), indexes.size());
+  if (resumed > 0) unsealed.tally = tally_of(Bundle(options.out, plan));
   const auto left = std::span(indexes).subspan(resumed);
 
-  double total_cost = 1;
-  double spent = 0;
-  for (const std::size_t index : left) total_cost += static_cast<double>(schedule.groups[index].cost);
+  std::uint64_t total_cost = 1;
+  std::uint64_t spent = 0;
+  for (const std::size_t index : left) total_cost += schedule.groups[index].cost;
   Progress progress;
   run_in_order(left.size(), options.jobs > 0 ? options.jobs : core_count(), [&]() -> Lane {
     return [&, workers = std::make_shared<WorkerSet>(pool)](std::size_t position) -> Product {
       Group& group = schedule.groups[left[position]];
       std::vector<Case> cases = std::exchange(group.build, nullptr)();
       if (!plan.only.empty()) std::erase_if(cases, [&](const Case& c) { return c.id != plan.only; });
-      auto done = std::make_shared<Done>(Done{workers->run(std::move(cases))});
+      auto done = std::make_shared<FinishedGroup>(FinishedGroup{workers->run(std::move(cases))});
       done->encoded = encode_group(left[position], group.id, done->results.records, plan.keep_all);
       const auto finish = [&, done] {
-        commit(*done, plan.keep_all, result);
-        spent += static_cast<double>(group.cost);
-        progress.show(spent / total_cost,
-                      fmt::format("{} · {}", counted(result.tally.counts().total(), "case"), group.id));
+        commit(*done, unsealed);
+        spent += group.cost;
+        progress.show(spent, total_cost,
+                      fmt::format("{} · {}", counted(unsealed.tally.counts().total(), "case"), group.id));
       };
       return {finish, done->memory()};
     };
   });
-  return result;
+  return unsealed;
 }
 
-}  // namespace pqtrial::cli
+Exit conclude(const Plan& plan, UnsealedBundle unsealed, const std::string& folder,
+              const std::optional<Expectations>& expected) {
+  const Manifest& manifest = unsealed.writer->close(unsealed.tally.counts());
+  const Bundle bundle(folder, plan);
+  const Summary summary(bundle, std::move(unsealed.tally));
+  Answer answer = summary.answer();
+  if (summary.comparison) unsealed.writer->attach("comparison.json", comparison_json(*summary.comparison, answer));
+  // The page moves with its folder, so its commands do not name that.
+  unsealed.writer->attach(kReportFile, html_report(view_of(summary, manifest, answer, ".")));
+  unsealed.writer->seal();
+
+  if (expected) answer = summary.answer(expected);
+  summary.comparison ? print_comparison(summary, answer, folder)
+                     : print_trial(view_of(summary, manifest, answer, folder));
+  return exit_for(answer);
+}
+
+Exit exit_for(const Answer& answer) {
+  if (answer.kind == Answer::Kind::cannot_say) log_to_stderr("error: " + answer.first_reasons(answer.kind));
+  return static_cast<Exit>(answer.exit_status());
+}
+
+}  // namespace pqtrial

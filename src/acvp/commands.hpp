@@ -1,0 +1,16 @@
+// `acvp answer` and `acvp register`. Each prints its result, and returns its exit status.
+#pragma once
+
+#include "run/trial.hpp"
+
+namespace pqtrial::acvp {
+
+struct AnswerOptions : ImplOptions {
+  std::string prompt, out;
+  bool partial = false;
+};
+Exit answer_prompt(const AnswerOptions& options);
+
+Exit print_registration(const ImplOptions& options, const std::vector<std::string>& set_patterns);
+
+}  // namespace pqtrial::acvp

@@ -1,0 +1,152 @@
+// `report`, `explain` and `estimate`, which only read bundles.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/console.hpp"
+#include "base/text.hpp"
+#include "report/estimate/checklist.hpp"
+#include "report/exports/exports.hpp"
+#include "report/html/page.hpp"
+#include "report/text/explain.hpp"
+#include "run/commands.hpp"
+#include "verify/audit.hpp"
+
+namespace pqtrial {
+namespace {
+
+constexpr std::size_t kMaxSuggested = 20;
+constexpr std::uint64_t kMaxWritten = 1 << 30;
+
+[[noreturn]] void no_such_id(const Bundle& bundle, const std::string& id, const std::vector<Finding>& findings) {
+  std::vector<std::string_view> ids;
+  for (const Finding& finding : first_few(kMaxSuggested, findings)) ids.emplace_back(finding.id);
+  throw InputError(fmt::format(
+      "{} has no case and no finding with the id \"{}\". The cases' ids are in its records.jsonl{}. {}",
+      bundle.folder().string(), id, bundle.plan().keep_all ? "" : ", where this run kept only FAIL and LENIENT",
+      ids.empty() ? "It has no findings" : "Among its findings are " + joined(ids)));
+}
+
+void write_values(const Case& c, const Path& folder, Readers readers) {
+  const std::map<std::string, Value> files = files_of(c);
+  std::uint64_t size = 0;
+  for (const auto& [name, value] : files) size += c.payload_of(value)->size();
+  if (size > kMaxWritten) throw InputError("the case's values take more than the limit of 1 GiB");
+  make_folder(folder, readers);
+  for (const auto& [name, value] : files) write_file(folder / name, as_text(*c.bytes_of(value)), readers);
+  write_stdout(printable_line(fmt::format("Wrote {} to {}.", counted(files.size(), "file"), folder.string())));
+}
+
+constexpr std::uint64_t kMaxAllowance = 1 << 24;
+
+// Those named, else those that were timed, else those of the standards.
+Sets sets_to_show(const EstimateOptions& options, const std::vector<bench::Sizes>& measured) {
+  Sets sets;
+  for (const ParameterSet* set : choose_sets(options.sets)) {
+    const bool is_measured = std::ranges::find(measured, set, &bench::Sizes::set) != measured.end();
+    if (!options.sets.empty() || is_measured || (measured.empty() && set->is_standard())) sets.insert(set);
+  }
+  return sets;
+}
+
+bench::Results results_for(const Bundle& bundle, const std::vector<const ParameterSet*>& sets) {
+  if (!bench::is_benchmark(bundle.plan())) return {};
+  bench::Results all = bench::read_results(bundle);
+  const auto is_unwanted = [&](const auto& item) { return std::ranges::find(sets, item.set) == sets.end(); };
+  std::erase_if(all.rows, is_unwanted);
+  std::erase_if(all.sizes, is_unwanted);
+  return {.rows = std::move(all.rows), .sizes = std::move(all.sizes), .loads = std::move(all.loads)};
+}
+
+}  // namespace
+
+Exit print_report(const std::string& folder, const std::string& format, const std::string& expect) {
+  const auto expected = read_expectations(expect);
+  if (const Audit result = full_audit(folder); !result.problems.empty()) {
+    log_to_stderr("error: " + folder + " does not verify, so it gets no report: " + result.problems[0]);
+    return Exit::failed;
+  }
+  const Bundle bundle(folder);
+  if (format == "csv") {
+    const auto timings = bench::is_benchmark(bundle.plan()) ? std::optional{bench::read_results(bundle)} : std::nullopt;
+    csv_report(bundle, timings ? &*timings : nullptr, write_stdout);
+    return Exit::ok;
+  }
+
+  const Manifest manifest = bundle.manifest();
+  const Summary summary(bundle, tally_of(bundle));
+  const Answer answer = summary.answer(expected);
+  const View view = view_of(summary, manifest, answer, format == "html" ? "." : folder);
+  const std::map<std::string, std::string (*)(const View&)> writers{
+      {"html", html_report},
+      {"junit", junit_report},
+      {"markdown", markdown_report},
+      {"json", json_report},
+      {"cyclonedx", cyclonedx_report},
+      {"expect", [](const View& whole) { return expectations_file(whole.findings, whole.plan.profile); }}};
+  write_stdout(writers.at(format)(view));
+  return Exit::ok;
+}
+
+Exit explain_case(const std::string& folder, const std::string& id, const std::string& out) {
+  if (!out.empty()) require_vacant(out);
+  const Bundle bundle(folder);
+  std::optional<Record> record = bundle.find_record(id);
+  // Only a finding needs all the records.
+  const Tally tally = !record || record->judgement.verdict >= Verdict::lenient ? tally_of(bundle) : Tally{};
+  const std::vector<Finding> findings = findings_of(tally);
+  const Finding* finding = record ? finding_with(findings, tally.symptom_of(*record)) : nullptr;
+  if (!record) {
+    const auto named = std::ranges::find(findings, id, &Finding::id);
+    if (named == findings.end()) no_such_id(bundle, id, findings);
+    finding = &*named;
+    record = *finding->smallest;
+  }
+  write_stdout(explain(bundle.plan(), *record, finding));
+  if (!out.empty()) write_values(record->trial, out, bundle.plan().readers());
+  return Exit::ok;
+}
+
+Exit print_estimate(const EstimateOptions& options) {
+  if (options.allowance > kMaxAllowance) throw InputError(fmt::format("--allowance is at most {}", kMaxAllowance));
+  const std::vector<bench::Term> mix = bench::parse_mix(options.mix);
+  const auto published =
+      options.published.empty() ? std::vector<bench::Published>{} : bench::read_published(options.published);
+  std::deque<Bundle> bundles;
+  std::vector<Exhibit> exhibits;
+  std::vector<bench::Sizes> measured;
+  for (const std::string& folder : options.bundles) {
+    require_sound(folder);
+    const Bundle& bundle = bundles.emplace_back(folder);
+    exhibits.push_back({folder, bundle.plan(), tally_of(bundle), results_for(bundle, choose_sets(options.sets))});
+    measured.insert(measured.end(), exhibits.back().results.sizes.begin(), exhibits.back().results.sizes.end());
+  }
+  if (measured.empty() && !(mix.empty() && published.empty())) {
+    throw InputError("--mix and --published need timings of the sets. Give a bundle from `pqtrial bench`");
+  }
+
+  const Sets sets = sets_to_show(options, measured);
+  std::vector<Section> sections{artifact_sizes(sets, measured), certificate_sizes(sets, measured, options.allowance),
+                                nist_categories(sets), classical_estimates(sets)};
+  bool has_workload = false;
+  // Timings of different runs are never pooled.
+  for (const Exhibit& exhibit : exhibits) {
+    if (exhibit.results.sizes.empty()) continue;
+    const auto workloads = bench::workloads(mix, exhibit.results);
+    has_workload = has_workload || !workloads.empty();
+    for (Section section :
+         {published_section(published, exhibit.results), workload_section(workloads, options.protocol_bytes)}) {
+      section.title += ", from " + exhibit.folder;
+      sections.push_back(std::move(section));
+    }
+  }
+  if (!mix.empty() && !has_workload) {
+    throw InputError(
+        "no library in these bundles was timed on all that --mix names. For a KEM together with a "
+        "signature, name their sets: ML-KEM-768:decaps=1,ML-DSA-65:sign=1");
+  }
+  write_stdout(format_sections(sections) + deployment_checklist(exhibits, has_workload));
+  return Exit::ok;
+}
+
+}  // namespace pqtrial
