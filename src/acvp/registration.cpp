@@ -69,17 +69,6 @@ std::vector<CrossProduct> products_of(const Abilities& abilities, Family family,
   return products;
 }
 
-template <class Items, class Spell>
-void write_list(JsonWriter& json, std::string_view name, const Items& items, const Spell& spell) {
-  json.key(name).array();
-  for (const auto& item : items) json.value(spell(item));
-  json.end_array();
-}
-
-void write_sets(JsonWriter& json, const std::set<const ParameterSet*>& sets) {
-  write_list(json, "parameterSets", sets, [](const ParameterSet* set) { return set->name; });
-}
-
 void write_bits(JsonWriter& json, std::string_view name, const Lengths& lengths) {
   const auto [min_bytes, max_bytes] = lengths;
   json.key(name).array();
@@ -109,24 +98,24 @@ void write_signature_lists(JsonWriter& json, const CrossProduct& product, const 
   }
   json.key("capabilities").array();
   for (const auto& [hashes, sets] : capabilities) {
-    write_sets(json.object(), sets);
+    json.object().list("parameterSets", sets, &ParameterSet::name);
     write_bits(json, "messageLength", product.messages);
-    if (prehash) write_list(json, "hashAlgs", hashes, [](const Prehash* hash) { return hash->name; });
+    if (prehash) json.list("hashAlgs", hashes, &Prehash::name);
     if (!external.empty()) write_bits(json, "contextLength", product.contexts);
     json.end_object();
   }
   json.end_array();
 
-  if (task == Task::sign) write_list(json, "deterministic", product.hedged, std::logical_not{});
+  if (task == Task::sign) json.list("deterministic", product.hedged, std::logical_not{});
   json.key("signatureInterfaces").array();
   if (!external.empty()) json.value("external");
   if (!internal.empty()) json.value("internal");
   json.end_array();
   if (!external.empty()) {
-    write_list(json, "preHash", external, [](Interface kind) { return kind == Interface::pure ? "pure" : "preHash"; });
+    json.list("preHash", external, [](Interface kind) { return kind == Interface::pure ? "pure" : "preHash"; });
   }
   if (!internal.empty() && (*product.sets.begin())->family == Family::ml_dsa) {
-    write_list(json, "externalMu", internal, [](Interface kind) { return kind == Interface::mu; });
+    json.list("externalMu", internal, [](Interface kind) { return kind == Interface::mu; });
   }
 }
 
@@ -138,10 +127,10 @@ void write_entry(JsonWriter& json, Family family, const CrossProduct& product, c
   if (task == Task::sign || task == Task::verify) {
     write_signature_lists(json, product, abilities);
   } else {
-    write_sets(json, product.sets);
-    if (task != Task::keygen) write_list(json, "functions", product.tasks, function_of);
+    json.list("parameterSets", product.sets, &ParameterSet::name);
+    if (task != Task::keygen) json.list("functions", product.tasks, function_of);
   }
-  if (has_seeds) write_list(json, "keyFormats", product.seeded, [](bool seed) { return seed ? "seed" : "expanded"; });
+  if (has_seeds) json.list("keyFormats", product.seeded, [](bool seed) { return seed ? "seed" : "expanded"; });
   json.end_object();
 }
 

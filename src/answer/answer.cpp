@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "answer/questions.hpp"
 #include "base/text.hpp"
 
 namespace pqtrial {
@@ -18,7 +19,7 @@ void Answer::add(Reason reason) {
   reasons.push_back(std::move(reason));
 }
 
-void Answer::say(std::string_view rest, bool any_case_applied) {
+void Answer::set_sentence(std::string_view rest, bool any_case_applied) {
   result = kind == Kind::yes  ? "Passed"
            : kind == Kind::no ? "Failed"
            : any_case_applied ? "Cannot say"
@@ -31,14 +32,26 @@ const std::string* Answer::excuse(const Finding& finding) const {
 }
 
 std::string Answer::first_reasons(Kind weight) const {
-  constexpr std::size_t kMost = 2;
   std::vector<std::string> texts;
-  std::size_t count = 0;
   for (const Reason& reason : reasons) {
-    if (reason.kind == weight && ++count <= kMost) texts.push_back(reason.text);
+    if (reason.kind == weight) texts.push_back(reason.text);
   }
-  if (count > kMost) texts.push_back(fmt::format("and {} more", with_commas(count - kMost)));
-  return joined(texts, "; ");
+  return joined(abridged(texts, 2), "; ");
+}
+
+Summary::Summary(const Bundle& bundle, Tally of_bundle)
+    : plan(bundle.plan()), tally(std::move(of_bundle)), findings(findings_of(tally)) {
+  if (bench::is_benchmark(plan)) timings = bench::read_results(bundle);
+  if (plan.command == "compare" && plan.implementations.size() >= 2) comparison = compare(bundle, tally, findings);
+  if (plan.command == "replay") usability = usability_of(bundle);
+}
+
+Answer Summary::answer(const std::optional<Expectations>& expected) const {
+  Answer answer;
+  if (expected) answer.known = known_findings(*this, *expected);
+  const auto question = timings ? answer_bench : comparison ? answer_compare : usability ? answer_replay : answer_run;
+  question(*this, answer);
+  return answer;
 }
 
 }  // namespace pqtrial

@@ -36,7 +36,7 @@ struct Answer {
   void count(const Finding& finding, Kind weight = Kind::no);
   void add(Reason reason);
   // Sets `result`, and the sentence to "Failed" or the like and then `rest`.
-  void say(std::string_view rest, bool any_case_applied = true);
+  void set_sentence(std::string_view rest, bool any_case_applied = true);
 
   // Null unless --expect covers it.
   [[nodiscard]] const std::string* excuse(const Finding& finding) const;

@@ -5,13 +5,11 @@
 
 #include "answer/questions.hpp"
 #include "base/text.hpp"
-#include "findings/labels.hpp"
 
 namespace pqtrial {
 namespace {
 
 using Kind = Answer::Kind;
-using Sets = std::set<const ParameterSet*>;
 
 // "ciphertexts of ML-KEM-512; prehash signatures and some signatures of ML-DSA"
 std::string add_breaks(const Comparison& comparison, Answer& answer) {
@@ -47,8 +45,7 @@ void add_unanswered_operations(const Summary& summary, const Comparison& compari
   const Coverage& coverage = summary.tally.coverage();
   const Impl before = comparison.before.impl;
   const Impl after = comparison.after.impl;
-  std::map<Op, Sets> unanswered;
-  std::map<Op, Sets> unanswered_on_invalid;
+  Untested untested;
   for (const ParameterSet* set : comparison.sets) {
     if (!after->offers(*set)) continue;
     const Coverage::Operations& now = coverage.of(after, set);
@@ -58,15 +55,14 @@ void add_unanswered_operations(const Summary& summary, const Comparison& compari
       const bool lacks_it = !coverage.is_shown(after, comparison.sets, set->family, op);
       if (is_main ? !now.accepted.contains(op) && (now.asked.contains(op) || lacks_it)
                   : now.asked.contains(op) && lacks_it) {
-        unanswered[op].insert(set);
+        untested.at_all[op].insert(set);
       } else if (coverage.of(before, set).judged_invalid.contains(op) &&
                  coverage.is_untested_on_invalid(after, set, op)) {
-        unanswered_on_invalid[op].insert(set);
+        untested.on_invalid_input[op].insert(set);
       }
     }
   }
-  add_unanswered(after, unanswered, fmt::format("which {} has", before->label), answer);
-  add_unanswered(after, unanswered_on_invalid, "on input that it must reject", answer);
+  untested.add_to(answer, after, fmt::format("which {} has", before->label));
 }
 
 void add_unsampled(const Comparison& comparison, Answer& answer) {
@@ -133,8 +129,8 @@ void answer_compare(const Summary& summary, Answer& answer) {
                                                                        : "was not tested");
   if (!untested.empty()) rest += fmt::format(" Not tested: {}.", set_names(untested, comparison.sets));
 
-  answer.say(fmt::format(": {}.{}", answer.first_reasons(Kind::cannot_say), rest),
-             summary.tally.counts().applied() > 0);
+  answer.set_sentence(fmt::format(": {}.{}", answer.first_reasons(Kind::cannot_say), rest),
+                      summary.tally.counts().applied() > 0);
   if (answer.kind == Kind::no) answer.sentence = fmt::format("No: {}.{}", joined(faults, ". Also, "), rest);
   if (answer.kind == Kind::yes) {
     answer.sentence = fmt::format(

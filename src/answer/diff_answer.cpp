@@ -1,7 +1,7 @@
-#include "answer/diff_answer.hpp"
-
+// The answer of `diff`.
 #include <fmt/core.h>
 
+#include "answer/summary.hpp"
 #include "base/text.hpp"
 
 namespace pqtrial {
@@ -13,7 +13,7 @@ Answer nothing_in_common(std::string_view what, std::string_view pairing) {
       {Answer::Kind::cannot_say, "labels",
        fmt::format("the {} have nothing in common. They pair by {}: give both builds one label, as in --impl mine=SPEC",
                    what, pairing)});
-  answer.say(fmt::format(": {}.", answer.reasons[0].text));
+  answer.set_sentence(fmt::format(": {}.", answer.reasons[0].text));
   return answer;
 }
 
@@ -35,10 +35,10 @@ Answer answer_diff(const Difference& difference, const Plan& later) {
   const std::string by_case =
       fmt::format(", {} newly failing, {} fixed", counted(difference.cases(Kind::failing), "case"),
                   with_commas(difference.cases(Kind::fixed)));
-  answer.say(fmt::format(": {}{}, and {} of coverage lost. The later run has {} FAIL in {}.",
-                         counted(difference.fresh.size(), "new finding"), difference.same_seed ? by_case : "",
-                         counted(difference.cases(Kind::lost), "case"), with_commas(counts.failures()),
-                         counted(counts.total(), "case")));
+  answer.set_sentence(fmt::format(": {}{}, and {} of coverage lost. The later run has {} FAIL in {}.",
+                                  counted(difference.fresh.size(), "new finding"), difference.same_seed ? by_case : "",
+                                  counted(difference.cases(Kind::lost), "case"), with_commas(counts.failures()),
+                                  counted(counts.total(), "case")));
   return answer;
 }
 
@@ -54,8 +54,8 @@ Answer answer_diff(const bench::Changes& changes) {
   for (const auto& [kind, words] : {std::pair{Kind::failed, "lost to a FAIL"}, {Kind::lost, "no longer timed"}}) {
     if (changes.count(kind) > 0) lost += fmt::format(", and {} {}", counted(changes.count(kind), "row"), words);
   }
-  answer.say(fmt::format(": {} past {}% in {}{}.", counted(changes.count(Kind::regression), "regression"),
-                         changes.threshold_percent, counted(changes.paired(), "row"), lost));
+  answer.set_sentence(fmt::format(": {} past {}% in {}{}.", counted(changes.count(Kind::regression), "regression"),
+                                  changes.threshold_percent, counted(changes.paired(), "row"), lost));
   return answer;
 }
 

@@ -12,7 +12,7 @@ int depth_of(Profile profile) { return profile == Profile::selected ? -1 : stati
 
 // Whether this run would have found it. A line that does not say where it was seen may have been seen anywhere in a
 // whole run of this profile.
-bool was_tried(const std::string& id, Expectation listed, const Summary& summary) {
+bool was_tried(const std::string& id, Expectation listed, const Summary& summary, const Plan& whole) {
   const Plan& plan = summary.plan;
   if (plan.shard.count > 1 || !plan.only.empty()) return false;
   if (depth_of(plan.profile) < depth_of(listed.profile.value_or(plan.profile))) return false;
@@ -24,18 +24,16 @@ bool was_tried(const std::string& id, Expectation listed, const Summary& summary
   if (!impl && label != "pair" && label != "file") return false;
   // A library that stops answering has not been mended.
   if (impl) {
-    Answer gaps;
-    add_untested_operations(summary, impl, gaps);
-    const auto tested = sets_tested(summary.tally, impl);
-    if (!gaps.reasons.empty() || std::ranges::count(tested, *family, &ParameterSet::family) == 0) return false;
+    const Untested untested = untested_operations(summary, impl);
+    if (!untested.at_all.empty() || !untested.on_invalid_input.empty()) return false;
+    if (std::ranges::count(sets_tested(summary.tally, impl), *family, &ParameterSet::family) == 0) return false;
   }
 
   std::set<std::string> suites(plan.suites.begin(), plan.suites.end());
-  const std::set<const ParameterSet*> sets(plan.sets.begin(), plan.sets.end());
+  const Sets sets(plan.sets.begin(), plan.sets.end());
   const bool knows_sets = !listed.sets.empty();
   const bool knows_suites = !listed.suites.empty();
   if (knows_suites && plan.inputs.empty()) suites.erase("vectors");
-  const Plan whole = whole_plan(plan.profile);
   if (!knows_suites) listed.suites.insert(whole.suites.begin(), whole.suites.end());
   for (const ParameterSet* set : whole.sets) {
     if (!knows_sets && set->family == family) listed.sets.insert(set);
@@ -69,8 +67,9 @@ Answer::Known known_findings(const Summary& summary, const Expectations& expecte
       known.new_lines.push_back(expectation_line(finding.id, now));
     }
   }
+  const Plan whole = whole_plan(summary.plan.profile);
   for (const auto& [id, listed] : expected) {
-    if (!found.contains(id)) (was_tried(id, listed, summary) ? known.gone : known.not_tried).push_back(id);
+    if (!found.contains(id)) (was_tried(id, listed, summary, whole) ? known.gone : known.not_tried).push_back(id);
   }
   return known;
 }

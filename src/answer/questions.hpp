@@ -2,6 +2,7 @@
 #pragma once
 
 #include "answer/summary.hpp"
+#include "findings/labels.hpp"
 
 namespace pqtrial {
 
@@ -18,11 +19,15 @@ void answer_replay(const Summary& summary, Answer& answer);
 [[nodiscard]] Answer::Known known_findings(const Summary& summary, const Expectations& expected);
 
 // The sets on which a case applied to the implementation.
-[[nodiscard]] std::set<const ParameterSet*> sets_tested(const Tally& tally, Impl impl);
-// A "cannot say" for the operations that it declared and never answered.
-void add_untested_operations(const Summary& summary, Impl impl, Answer& answer);
-// The same for each operation, with the sets on which the implementation never answered it.
-void add_unanswered(Impl impl, const std::map<Op, std::set<const ParameterSet*>>& unanswered, std::string_view but,
-                    Answer& answer);
+[[nodiscard]] Sets sets_tested(const Tally& tally, Impl impl);
+// Operations that an implementation was never tested in, each with the sets on which it was not.
+struct Untested {
+  std::map<Op, Sets> at_all, on_invalid_input;
+
+  // A "cannot say" for each. `why_expected` goes on from "was never tested in signing, ".
+  void add_to(Answer& answer, Impl impl, std::string_view why_expected) const;
+};
+// Those that it declared.
+[[nodiscard]] Untested untested_operations(const Summary& summary, Impl impl);
 
 }  // namespace pqtrial

@@ -5,7 +5,6 @@
 
 #include "answer/questions.hpp"
 #include "base/text.hpp"
-#include "findings/labels.hpp"
 
 namespace pqtrial {
 namespace {
@@ -93,11 +92,11 @@ void answer_replay(const Summary& summary, Answer& answer) {
                                 : fmt::format("{} could not be examined ({})", counted(unexamined.size(), "file"),
                                               in_words(unexamined, kMostNamed));
   const std::string outcome = joined(faults.empty() ? uses : faults, "; ");
-  if (answer.kind == Kind::yes) return answer.say(fmt::format(": {}{}.", outcome, scope_of(usability)));
+  if (answer.kind == Kind::yes) return answer.set_sentence(fmt::format(": {}{}.", outcome, scope_of(usability)));
   std::vector<std::string> parts{outcome, doubt};
   if (answer.kind == Kind::cannot_say) std::swap(parts[0], parts[1]);
   std::erase(parts, "");
-  answer.say(fmt::format(": {}.", joined(parts, "; ")), summary.tally.counts().applied() > 0);
+  answer.set_sentence(fmt::format(": {}.", joined(parts, "; ")), summary.tally.counts().applied() > 0);
 }
 
 }  // namespace pqtrial

@@ -5,7 +5,6 @@
 
 #include "answer/questions.hpp"
 #include "base/text.hpp"
-#include "findings/labels.hpp"
 #include "formats/vectors/cache.hpp"
 #include "suites/catalogue.hpp"
 
@@ -13,7 +12,6 @@ namespace pqtrial {
 namespace {
 
 using Kind = Answer::Kind;
-using Sets = std::set<const ParameterSet*>;
 
 constexpr std::size_t kMostNamedSets = 3;
 
@@ -63,7 +61,7 @@ void add_gaps(const Summary& summary, Answer& answer) {
       if (sets_tested(summary.tally, impl).empty()) {
         answer.add({Kind::cannot_say, impl->label, "no case applied to " + impl->label});
       } else {
-        add_untested_operations(summary, impl, answer);
+        untested_operations(summary, impl).add_to(answer, impl, "which it declares");
       }
     }
   }
@@ -158,12 +156,23 @@ std::string totals_of(const Summary& summary, const Answer& answer) {
   return not_tried.empty() ? text : text + fmt::format(", {} not tried", not_tried.size());
 }
 
-void say_result(const Summary& summary, std::string_view scope, std::string_view remark, Answer& answer) {
+void word_result(const Summary& summary, std::string_view scope, std::string_view remark, Answer& answer) {
   const std::string totals = totals_of(summary, answer);
-  answer.say(answer.kind == Kind::cannot_say
-                 ? fmt::format(": {} ({}).", answer.first_reasons(Kind::cannot_say), totals)
-                 : fmt::format("{}: {}{}.", answer.kind == Kind::yes ? scope : "", totals, remark),
-             summary.tally.counts().applied() > 0);
+  answer.set_sentence(answer.kind == Kind::cannot_say
+                          ? fmt::format(": {} ({}).", answer.first_reasons(Kind::cannot_say), totals)
+                          : fmt::format("{}: {}{}.", answer.kind == Kind::yes ? scope : "", totals, remark),
+                      summary.tally.counts().applied() > 0);
+}
+
+void add_unanswered(Impl impl, const std::map<Op, Sets>& unanswered, std::string_view but, Answer& answer) {
+  static const std::vector<const ParameterSet*> all_sets = whole_plan(Profile::full).sets;
+  std::map<Sets, std::set<Op>> by_sets;
+  for (const auto& [op, sets] : unanswered) by_sets[sets].insert(op);
+  for (const auto& [sets, ops] : by_sets) {
+    const std::string what = fmt::format("{} for {}", operation_names(ops), set_names(sets, all_sets));
+    answer.add({Kind::cannot_say, fmt::format("{}: {}, {}", impl->label, what, but),
+                fmt::format("{} was never tested in {}, {}", impl->label, what, but)});
+  }
 }
 
 }  // namespace
@@ -176,42 +185,34 @@ Sets sets_tested(const Tally& tally, Impl impl) {
   return sets;
 }
 
-void add_unanswered(Impl impl, const std::map<Op, Sets>& unanswered, std::string_view but, Answer& answer) {
-  std::map<Sets, std::set<Op>> by_sets;
-  for (const auto& [op, sets] : unanswered) by_sets[sets].insert(op);
-  for (const auto& [sets, ops] : by_sets) {
-    const std::string what =
-        fmt::format("{} for {}", operation_names(ops), set_names(sets, whole_plan(Profile::full).sets));
-    answer.add({Kind::cannot_say, fmt::format("{}: {}, {}", impl->label, what, but),
-                fmt::format("{} was never tested in {}, {}", impl->label, what, but)});
-  }
+void Untested::add_to(Answer& answer, Impl impl, std::string_view why_expected) const {
+  add_unanswered(impl, at_all, why_expected, answer);
+  add_unanswered(impl, on_invalid_input, "on input that it must reject", answer);
 }
 
-void add_untested_operations(const Summary& summary, Impl impl, Answer& answer) {
-  if (!summary.tally.knows_coverage()) return;
+Untested untested_operations(const Summary& summary, Impl impl) {
+  if (!summary.tally.knows_coverage()) return {};
   const Coverage& coverage = summary.tally.coverage();
-  std::map<Op, Sets> untested;
-  std::map<Op, Sets> untested_on_invalid;
+  Untested untested;
   for (const ParameterSet* set : summary.plan.sets) {
     for (const Op op : all_of<Op>()) {
       if (coverage.is_untested(impl, set, op)) {
         // A hello offers each set's main operations, but the others only for some set of the family.
         if (is_main_operation(*set, op) || !coverage.is_shown(impl, summary.plan.sets, set->family, op))
-          untested[op].insert(set);
+          untested.at_all[op].insert(set);
       } else if (coverage.of(impl, set).accepted.contains(op) && coverage.is_untested_on_invalid(impl, set, op)) {
-        untested_on_invalid[op].insert(set);
+        untested.on_invalid_input[op].insert(set);
       }
     }
   }
-  add_unanswered(impl, untested, "which it declares", answer);
-  add_unanswered(impl, untested_on_invalid, "on input that it must reject", answer);
+  return untested;
 }
 
 void answer_run(const Summary& summary, Answer& answer) {
   count_findings(summary, answer);
   // One shard may get none of a library's cases.
   if (summary.plan.shard.count == 1) add_gaps(summary, answer);
-  say_result(summary, scope_of(summary), "", answer);
+  word_result(summary, scope_of(summary), "", answer);
 }
 
 void answer_bench(const Summary& summary, Answer& answer) {
@@ -223,8 +224,8 @@ void answer_bench(const Summary& summary, Answer& answer) {
   for (const Implementation& impl : summary.plan.implementations) {
     if (std::ranges::count(timings.rows, &impl, &bench::Row::impl) == 0) untimed.push_back(impl.label);
   }
-  say_result(summary, untimed.empty() ? "" : fmt::format(", but not for {}, with nothing to time", in_words(untimed)),
-             timings.has_failure() ? ", and a call went wrong while it was timed" : "", answer);
+  word_result(summary, untimed.empty() ? "" : fmt::format(", but not for {}, with nothing to time", in_words(untimed)),
+              timings.has_failure() ? ", and a call went wrong while it was timed" : "", answer);
 }
 
 }  // namespace pqtrial

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "answer/answer.hpp"
-#include "bench/results.hpp"
+#include "bench/changes.hpp"
 #include "findings/comparison.hpp"
+#include "findings/diff.hpp"
 #include "findings/usability.hpp"
 
 namespace pqtrial {
@@ -24,5 +25,9 @@ struct Summary {
   // `expected` is the list of --expect.
   [[nodiscard]] Answer answer(const std::optional<Expectations>& expected = {}) const;
 };
+
+// The answer of `diff`: did it get worse? If the later run is strict, a new LENIENT counts.
+[[nodiscard]] Answer answer_diff(const Difference& difference, const Plan& later);
+[[nodiscard]] Answer answer_diff(const bench::Changes& changes);
 
 }  // namespace pqtrial

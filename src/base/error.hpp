@@ -18,4 +18,14 @@ struct TrialError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Runs `read`, and puts the result of `place` before the message of any InputError.
+template <class Place, class Read>
+auto within(const Place& place, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(place() + ": " + error.what());
+  }
+}
+
 }  // namespace pqtrial

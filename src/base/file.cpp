@@ -128,11 +128,12 @@ std::string start_of_file(const Path& path, std::size_t size) {
 }
 
 void write_file(const Path& path, std::string_view content, Readers readers) {
-  const std::string draft = fmt::format("{}.{}.partial", path.string(), ::getpid());
-  const Descriptor fd(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, mode_for(readers)));
-  if (fd.get() < 0 || !write_all(fd.get(), content) || ::rename(draft.c_str(), path.c_str()) != 0) {
+  const std::string partial = fmt::format("{}.{}.partial", path.string(), ::getpid());
+  const Descriptor fd(
+      ::open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, mode_for(readers)));
+  if (fd.get() < 0 || !write_all(fd.get(), content) || ::rename(partial.c_str(), path.c_str()) != 0) {
     const std::string why = last_error();
-    ::unlink(draft.c_str());
+    ::unlink(partial.c_str());
     cannot_write(path, why);
   }
 }

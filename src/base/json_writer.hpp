@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 
 #include "base/bytes.hpp"
 
@@ -40,10 +41,10 @@ class JsonWriter {
   JsonWriter& optional(std::string_view name, std::string_view text) {
     return text.empty() ? *this : member(name, text);
   }
-  template <class Range>
-  JsonWriter& list(std::string_view name, const Range& items) {
+  template <class Range, class Projection = std::identity>
+  JsonWriter& list(std::string_view name, const Range& items, Projection projection = {}) {
     key(name).array();
-    for (const auto& item : items) value(item);
+    for (const auto& item : items) value(std::invoke(projection, item));
     return end_array();
   }
   template <class Map>

@@ -200,12 +200,13 @@ std::optional<Ending> Process::finish(milliseconds patience) {
   return ended.si_code == CLD_EXITED ? Ending{.status = ended.si_status} : Ending{.signal = ended.si_status};
 }
 
-Finished run_to_end(const Launch& launch) {
+Finished run_to_end(const Launch& launch, const std::function<void(std::string_view)>& watch) {
   Process process(launch);
   process.close_input();
   Finished finished;
   std::string_view nothing;
   while (process.pump(nothing, finished.output, finished.errors, milliseconds(1000))) {
+    if (watch) watch(finished.output);
   }
   finished.ending = process.finish(std::chrono::hours(1)).value_or(Ending{.signal = SIGKILL});
   return finished;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 
 #include "base/file.hpp"
@@ -52,7 +53,7 @@ struct Finished {
   std::string output, errors;
 };
 
-// Runs a program to its end, with no input.
-[[nodiscard]] Finished run_to_end(const Launch& launch);
+// Runs a program to its end, with no input. `watch` sees the output so far as it grows, and at least once a second.
+[[nodiscard]] Finished run_to_end(const Launch& launch, const std::function<void(std::string_view)>& watch = {});
 
 }  // namespace pqtrial

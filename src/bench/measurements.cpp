@@ -1,8 +1,8 @@
-#include "bench/measurements.hpp"
-
+// A benchmark's lines in measurements.jsonl. docs/benchmarks.md describes them.
 #include <fmt/core.h>
 
 #include "base/json_writer.hpp"
+#include "bench/results.hpp"
 #include "evidence/reading.hpp"
 #include "suites/precheck.hpp"
 
@@ -121,7 +121,7 @@ std::vector<Sizes> sizes_in(const Bundle& bundle) {
       all.push_back({c.impls[0], c.set, size_of(c, {Field::pk}), sk > 0 ? sk : c.set->seed_size,
                      size_of(c, {Field::ct, Field::sig})});
     }
-    // A certificate's record follows its gate's.
+    // A certificate's record follows its precheck's.
     if (c.suite == kCertificateSuite && !all.empty() && all.back().impl == c.impls[0] && all.back().set == c.set) {
       all.back().certificate = size_of(c, {Field::cert});
     }

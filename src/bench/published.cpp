@@ -97,11 +97,8 @@ std::vector<Published> read_published(const Path& path) {
     std::vector<Published> figures;
     for (const Line& line : std::span(header + 1, lines.end())) {
       if (std::ranges::all_of(line.cells, is_blank) || columns_of(line) == columns) continue;
-      try {
-        figures.push_back(figure_of(line, *header, columns));
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("{}, line {}: {}", path.string(), line.number, error.what()));
-      }
+      const auto place = [&] { return fmt::format("{}, line {}", path.string(), line.number); };
+      figures.push_back(within(place, [&] { return figure_of(line, *header, columns); }));
     }
     if (figures.empty()) throw InputError(fmt::format("{} has no figures under its header", path.string()));
     return figures;

@@ -50,7 +50,7 @@ struct FamilySummary {
   Statistics ratios;
 };
 
-// Measured on what the gate's calls returned.
+// Measured on what the precheck's calls returned.
 struct Sizes {
   Impl impl;
   const ParameterSet* set;
@@ -59,7 +59,7 @@ struct Sizes {
   std::optional<std::uint64_t> certificate;  // self-signed, DER, if the library can issue one
 };
 
-// A row that passed its gate and still has no timing.
+// A row that passed its precheck and still has no timing.
 struct Untimed {
   Impl impl;
   const ParameterSet* set;
@@ -73,7 +73,7 @@ struct Results {
   std::vector<Row> rows;
   std::vector<Ratio> ratios;
   std::vector<FamilySummary> families;
-  std::vector<Sizes> sizes;  // one for each gate that passed
+  std::vector<Sizes> sizes;  // one for each precheck that passed
   std::vector<Untimed> untimed;
   std::vector<double> loads;  // the machine's load average at the end of each launch
 
@@ -94,6 +94,12 @@ void derive(Results& results, const Plan& plan);
 
 // "faster" or "slower" only if the interval excludes 1, and the means are 1% or more apart.
 [[nodiscard]] std::string_view verdict_of(const Quotient& quotient);
+
+// What was measured: the lines of measurements.jsonl that `read_results` reads.
+[[nodiscard]] std::vector<std::string> observation_lines(const Results& results);
+// What follows from it, for readers with other tools. `verify` computes these lines again.
+[[nodiscard]] std::vector<std::string> derived_lines(const Results& results);
+[[nodiscard]] bool is_derived(std::string_view kind);
 
 }  // namespace pqtrial::bench
 

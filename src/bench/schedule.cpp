@@ -27,7 +27,7 @@ std::vector<Heat> heats_of(const std::vector<Case>& prechecks, const Method& met
   return heats;
 }
 
-std::set<Impl> managed_among(const std::vector<Heat>& heats, Pool& pool) {
+std::map<Impl, Compilation> compilations_of(const std::vector<Heat>& heats, Pool& pool) {
   std::map<Impl, const Stopwatch*> cheapest;
   const auto cost = [](const Stopwatch* watch) { return cost_of(*watch->row().set, watch->row().op); };
   for (const Heat& heat : heats) {
@@ -37,21 +37,19 @@ std::set<Impl> managed_among(const std::vector<Heat>& heats, Pool& pool) {
     }
   }
   WorkerSet workers(pool);
-  std::set<Impl> managed;
-  for (const auto& [impl, watch] : cheapest) {
-    if (watch->is_managed(workers)) managed.insert(impl);
-  }
-  return managed;
+  std::map<Impl, Compilation> compilations;
+  for (const auto& [impl, watch] : cheapest) compilations[impl] = watch->detect_compilation(workers);
+  return compilations;
 }
 
-struct Session {
-  std::set<Impl> managed;
+struct TurnTaker {
+  std::map<Impl, Compilation> compilations;
   std::mt19937_64 random;
   std::uint64_t turn = 0;
 
   void run(Heat& heat, WorkerSet& workers, std::uint64_t launch) {
     std::ranges::shuffle(heat, random);
-    for (Stopwatch& watch : heat) watch.warm_up(workers, launch, managed.contains(watch.row().impl));
+    for (Stopwatch& watch : heat) watch.warm_up(workers, launch, compilations.at(watch.row().impl));
     for (std::uint64_t round = 0, before = UINT64_MAX; before != turn; ++round) {
       before = turn;
       std::ranges::shuffle(heat, random);
@@ -67,18 +65,18 @@ Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Met
   Results results;
   std::vector<Heat> heats = heats_of(prechecks, method);
   if (heats.empty()) return results;
-  Session session{managed_among(heats, pool), std::mt19937_64(read_u32(sha256(as_bytes(plan.seed))))};
+  TurnTaker turns{compilations_of(heats, pool), std::mt19937_64(read_u32(sha256(as_bytes(plan.seed))))};
   Progress progress;
   std::uint64_t done = 0;
   for (std::uint64_t launch = 0; launch < method.launches; ++launch) {
     WorkerSet workers(pool);
-    std::ranges::shuffle(heats, session.random);
+    std::ranges::shuffle(heats, turns.random);
     for (Heat& heat : heats) {
       const Row& row = heat[0].row();
       progress.show(
           done++, heats.size() * method.launches,
           fmt::format("launch {} of {} · {} {}", launch + 1, method.launches, row.set->name, name_of(row.op)));
-      session.run(heat, workers, launch);
+      turns.run(heat, workers, launch);
     }
     results.loads.push_back(std::stod(describe_host().at("load")));
   }

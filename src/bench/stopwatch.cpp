@@ -79,8 +79,9 @@ double Stopwatch::rehearse(WorkerSet& workers, std::uint64_t count) {
   return ns;
 }
 
-bool Stopwatch::is_managed(WorkerSet& workers) const {
-  return workers.ask(row_.impl, *row_.set, repeated(Measure::leak, 1, 0)).status == Status::unsupported;
+Compilation Stopwatch::detect_compilation(WorkerSet& workers) const {
+  const Reply reply = workers.ask(row_.impl, *row_.set, repeated(Measure::leak, 1, 0));
+  return reply.status == Status::unsupported ? Compilation::just_in_time : Compilation::ahead_of_time;
 }
 
 // Doubles the batch up to the size nearest to the target.
@@ -107,7 +108,8 @@ void Stopwatch::await_steady_speed(WorkerSet& workers) {
   }
 }
 
-void Stopwatch::warm_up(WorkerSet& workers, std::uint64_t launch, bool managed) {
+void Stopwatch::warm_up(WorkerSet& workers, std::uint64_t launch, Compilation compilation) {
+  const bool has_jit = compilation == Compilation::just_in_time;
   const double budget = method_.budget * 1e9;
   // A call that takes longer than this warms itself up.
   const double allowance = budget / static_cast<double>(2 * method_.launches);
@@ -115,16 +117,16 @@ void Stopwatch::warm_up(WorkerSet& workers, std::uint64_t launch, bool managed) 
   if (launch > 0) {
     if (stopped_ || share(batches_, launch) == 0) return;
     rehearse(workers, how_many_fit(allowance, call_ns_, kWarmUpCalls));
-    if (managed) await_steady_speed(workers);
+    if (has_jit) await_steady_speed(workers);
     row_.warm_up = std::min(row_.warm_up, rehearsed_);
     return;
   }
 
   call_ns_ = rehearse(workers, 1);
   // The first call may have loaded and compiled the code.
-  if (managed && call_ns_ < budget) call_ns_ = rehearse(workers, 1);
+  if (has_jit && call_ns_ < budget) call_ns_ = rehearse(workers, 1);
   rehearse(workers, how_many_fit(allowance, call_ns_, kWarmUpCalls - 1));
-  for (double spent = call_ns_; managed && !stopped_ && spent < kCompileBatches * method_.batch_ms * 1e6;) {
+  for (double spent = call_ns_; has_jit && !stopped_ && spent < kCompileBatches * method_.batch_ms * 1e6;) {
     const std::uint64_t count = 1 + how_many_fit(method_.batch_ms * 1e6, call_ns_, kMostBatchCalls);
     const double ns = rehearse(workers, count);
     call_ns_ = ns / static_cast<double>(count);

@@ -13,6 +13,9 @@ struct Method {
   double budget = 5;  // seconds for one row's batches and single calls; a slower row gets fewer
 };
 
+// Code that may be compiled while it runs needs a longer warm-up.
+enum class Compilation { ahead_of_time, just_in_time };
+
 // A call that goes wrong stops the watch for good, and the row then has no timing.
 class Stopwatch {
  public:
@@ -22,10 +25,11 @@ class Stopwatch {
   [[nodiscard]] const Row& row() const { return row_; }
   [[nodiscard]] const std::optional<Untimed>& stopped() const { return stopped_; }
 
-  // Whether the worker runs under a garbage collector. Every runtime with a JIT compiler does.
-  [[nodiscard]] bool is_managed(WorkerSet& workers) const;
+  // Asks the worker. A hello does not say, but the protocol has a worker under a garbage collector decline to measure
+  // leaks, and every runtime with a JIT compiler has one.
+  [[nodiscard]] Compilation detect_compilation(WorkerSet& workers) const;
   // The first launch also settles the size and the number of the batches.
-  void warm_up(WorkerSet& workers, std::uint64_t launch, bool managed);
+  void warm_up(WorkerSet& workers, std::uint64_t launch, Compilation compilation);
   // Takes the launch's batch of that round, and says whether there was one.
   bool take_batch(WorkerSet& workers, std::uint64_t launch, std::uint64_t round, std::uint64_t turn);
   // Takes the launch's single calls, and after the row's last launch its memory.

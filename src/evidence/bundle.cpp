@@ -15,12 +15,8 @@ constexpr std::uint64_t kMaxDocument = 64 << 20;
 template <class Read>
 auto read_document(const Path& path, Read read) {
   const MappedFile file(path, kMaxDocument, MappedFile::Links::refuse);
-  try {
-    JsonDocument document;
-    return read(document.parse_padded(file.text()));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  JsonDocument document;
+  return within([&] { return path.string(); }, [&] { return read(document.parse_padded(file.text())); });
 }
 
 Plan plan_in(const Path& folder) {
@@ -66,11 +62,8 @@ void Bundle::scan(std::string_view name, const std::function<bool(std::string_vi
   for (std::uint64_t number = 1; !rest.empty(); ++number) {
     const std::size_t offset = mapped->text().size() - rest.size();
     const std::string_view line = take_line(rest);
-    try {
-      if (wanted(line)) visit(parse_line(document, line));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}, line {}: {}", (folder_ / name).string(), number, error.what()));
-    }
+    const auto place = [&] { return fmt::format("{}, line {}", (folder_ / name).string(), number); };
+    if (wanted(line)) within(place, [&] { visit(parse_line(document, line)); });
     mapped->passed(offset, offset + line.size() + 1);
   }
 }

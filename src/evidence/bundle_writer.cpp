@@ -41,7 +41,7 @@ Path made(const Path& folder) {
 }
 
 // What `write_file` leaves when it is interrupted.
-void remove_drafts(const Path& folder) {
+void remove_partial_files(const Path& folder) {
   for (const auto& file : fs::directory_iterator(folder)) {
     if (glob_matches("*.[0-9]*.partial", file.path().filename().string())) fs::remove(file);
   }
@@ -95,7 +95,7 @@ BundleWriter::BundleWriter(const Path& folder, const Plan& plan, bool resume)
   if (resume && fs::exists(folder_ / kPlanFile)) {
     resume_run(plan);
   } else {
-    if (resume && std::distance(fs::directory_iterator(folder_), {}) == 1) remove_drafts(folder_);
+    if (resume && std::distance(fs::directory_iterator(folder_), {}) == 1) remove_partial_files(folder_);
     begin(plan);
   }
 }
@@ -119,7 +119,7 @@ void BundleWriter::resume_run(const Plan& plan) {
     throw InputError(fmt::format("cannot resume {}: that run differs in {}", folder_.string(), *difference));
   if (earlier.is_finished()) return adopt_finished(earlier);
 
-  remove_drafts(folder_);
+  remove_partial_files(folder_);
   // groups.jsonl is made last of the four.
   if (fs::exists(folder_ / kGroupsFile)) resumed_ = whole_groups(earlier);
   manifest_.records = resumed_.records;

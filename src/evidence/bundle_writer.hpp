@@ -68,4 +68,9 @@ class BundleWriter {
   std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
 };
 
+// The plan of the bundle that one run would give. Throws an InputError if a shard is missing, repeated, or of another
+// run.
+[[nodiscard]] Plan merged_plan(const std::deque<Bundle>& shards);
+void append_shards(const std::deque<Bundle>& shards, BundleWriter& writer);
+
 }  // namespace pqtrial

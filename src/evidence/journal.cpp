@@ -17,11 +17,7 @@ void write_coverage(JsonWriter& json, const Coverage& coverage) {
   json.key("operations").array();
   for (const auto& [key, operations] : coverage.entries()) {
     json.object().member("impl", key.first).member("set", key.second->name);
-    for (const auto& [name, list] : kOperationLists) {
-      json.key(name).array();
-      for (const Op op : operations.*list) json.value(name_of(op));
-      json.end_array();
-    }
+    for (const auto& [name, list] : kOperationLists) json.list(name, operations.*list, name_of<Op>);
     json.end_object();
   }
   json.end_array();
@@ -66,10 +62,9 @@ void append_entry(std::string& out, const GroupEntry& entry) {
   if (!entry.dropped.empty()) {
     json.key("all_sha256").hex(entry.all_sha256).key("dropped").array();
     for (const Dropped& dropped : entry.dropped) {
-      json.object().member("suite", dropped.suite).member("set", dropped.set->name).key("impls").array();
-      for (const Impl impl : dropped.impls) json.value(impl->label);
-      json.end_array().optional("rule", dropped.rule).member("outcome", name_of(dropped.verdict));
-      json.member("count", dropped.count).end_object();
+      json.object().member("suite", dropped.suite).member("set", dropped.set->name);
+      json.list("impls", dropped.impls, &Implementation::label).optional("rule", dropped.rule);
+      json.member("outcome", name_of(dropped.verdict)).member("count", dropped.count).end_object();
     }
     json.end_array();
     if (entry.coverage) write_coverage(json, *entry.coverage);

@@ -1,10 +1,10 @@
-#include "evidence/merge.hpp"
-
+// Joining shards into the bundle that one run gives.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "evidence/bundle_writer.hpp"
 #include "evidence/plan_json.hpp"
 #include "evidence/secrets_check.hpp"
 

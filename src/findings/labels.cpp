@@ -12,7 +12,7 @@ std::string labels_of(const std::vector<Impl>& impls) {
   return labels;
 }
 
-std::string set_names(const std::set<const ParameterSet*>& sets) {
+std::string set_names(const Sets& sets) {
   std::string names;
   std::string_view stem;
   for (const ParameterSet* set : sets) {
@@ -23,7 +23,7 @@ std::string set_names(const std::set<const ParameterSet*>& sets) {
   return names;
 }
 
-std::string set_names(const std::set<const ParameterSet*>& sets, const std::vector<const ParameterSet*>& all) {
+std::string set_names(const Sets& sets, const std::vector<const ParameterSet*>& all) {
   std::vector<std::string> names;
   for (const Family family : all_of<Family>()) {
     auto some = sets;
@@ -45,10 +45,7 @@ std::string operation_names(const std::set<Op>& ops) {
 }
 
 std::string in_words(std::vector<std::string> parts, std::size_t most) {
-  if (parts.size() > most) {
-    parts[most] = with_commas(parts.size() - most) + " more";
-    parts.resize(most + 1);
-  }
+  parts = abridged(std::move(parts), most, [](std::size_t count) { return with_commas(count) + " more"; });
   if (parts.size() < 2) return joined(parts);
   return joined(std::span(parts).first(parts.size() - 1)) + " and " + parts.back();
 }

@@ -5,13 +5,14 @@
 
 namespace pqtrial {
 
+using Sets = std::set<const ParameterSet*>;
+
 // "liboqs>noble", as in a case's id.
 [[nodiscard]] std::string labels_of(const std::vector<Impl>& impls);
 // "ML-DSA-44, -65, -87"
-[[nodiscard]] std::string set_names(const std::set<const ParameterSet*>& sets);
+[[nodiscard]] std::string set_names(const Sets& sets);
 // The same, but a family's name stands for all of its sets among `all`: "ML-KEM and ML-DSA-44, -65".
-[[nodiscard]] std::string set_names(const std::set<const ParameterSet*>& sets,
-                                    const std::vector<const ParameterSet*>& all);
+[[nodiscard]] std::string set_names(const Sets& sets, const std::vector<const ParameterSet*>& all);
 // "key generation, signing and verification"
 [[nodiscard]] std::string operation_names(const std::set<Op>& ops);
 // "a, b and c", or with `most` at 2, "a, b and 1 more"

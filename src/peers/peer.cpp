@@ -9,7 +9,6 @@
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "peers/toolchain.hpp"
 
 namespace pqtrial {
 namespace {
@@ -87,12 +86,9 @@ Peer load_peer(const std::string& name) {
         "there is no library called \"{}\". Name one of {}; or reference, exec:COMMAND or modulewrapper:PATH", name,
         joined(peer_names())));
   }
-  try {
-    JsonDocument document;
-    return read_peer(name, document.parse_toml(read_file(manifest, kMaxSize)));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", manifest.string(), error.what()));
-  }
+  const auto place = [&] { return manifest.string(); };
+  JsonDocument document;
+  return within(place, [&] { return read_peer(name, document.parse_toml(read_file(manifest, kMaxSize))); });
 }
 
 Peer::Table build_facts(const Path& prefix) {

@@ -40,4 +40,8 @@ void build_own(const Peer& peer, const std::string& version, const std::string& 
 // What the script wrote to build.txt.
 [[nodiscard]] Peer::Table build_facts(const Path& prefix);
 
+// `wanted` is PROGRAM or PROGRAM@OLDEST_VERSION. Fetches the program's toolchain if it has to, and says so.
+// Throws an InputError if no toolchain has such a program, and a TrialError if the fetch fails.
+[[nodiscard]] Path find_tool(const std::string& wanted);
+
 }  // namespace pqtrial

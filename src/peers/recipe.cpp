@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 
+#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace pqtrial {
@@ -60,30 +59,23 @@ enum class Steps { all, toolchains_only };
 Finished run_with_progress(const Launch& launch, Steps steps) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds kQuietLimit(20);
-  Process process(launch);
-  process.close_input();
-  Finished finished;
-  std::string_view no_input;
   std::size_t seen = 0;
   const auto start = Clock::now();
   auto last_told = start;
-  for (bool open = true; open;) {
-    open = process.pump(no_input, finished.output, finished.errors, std::chrono::seconds(1));
-    for (std::size_t end = 0; (end = finished.output.find('\n', seen)) != std::string::npos; seen = end + 1) {
-      const std::string_view line = std::string_view(finished.output).substr(seen, end - seen);
+  return run_to_end(launch, [&](std::string_view output) {
+    for (std::size_t end = 0; (end = output.find('\n', seen)) != std::string::npos; seen = end + 1) {
+      const std::string_view line = output.substr(seen, end - seen);
       if (!line.starts_with(kStepMark)) continue;
       const std::string_view text = line.substr(kStepMark.size());
       if (steps == Steps::toolchains_only && !text.starts_with(kToolchainStep)) continue;
-      tell_step(text);
+      log_step(text);
       last_told = Clock::now();
     }
     if (errors_go_to_terminal() && Clock::now() - last_told > kQuietLimit) {
       last_told = Clock::now();
-      fmt::print(stderr, "    still working, after {} s\n", (last_told - start) / std::chrono::seconds(1));
+      log_to_stderr(fmt::format("    still working, after {} s", (last_told - start) / std::chrono::seconds(1)));
     }
-  }
-  finished.ending = process.finish(std::chrono::hours(1)).value_or(Ending{.signal = SIGKILL});
-  return finished;
+  });
 }
 
 void run_script(const Recipe& recipe, const Path& prefix, const std::string& own_path) {
@@ -152,6 +144,6 @@ Path Recipe::build() const {
 
 void Recipe::build_own(const std::string& own_path, const Path& prefix) const { run_script(*this, prefix, own_path); }
 
-void tell_step(std::string_view text) { fmt::print(stderr, "{}{}", kStepMark, printable_line(text)); }
+void log_step(std::string_view text) { log_to_stderr(fmt::format("{}{}", kStepMark, text)); }
 
 }  // namespace pqtrial

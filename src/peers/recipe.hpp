@@ -29,6 +29,6 @@ struct Recipe {
 inline constexpr std::string_view kToolchainStep = "fetching the toolchain";
 
 // A line on standard error. A script's own steps have the same form, so those of a nested install get through.
-void tell_step(std::string_view text);
+void log_step(std::string_view text);
 
 }  // namespace pqtrial

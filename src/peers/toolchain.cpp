@@ -1,5 +1,4 @@
-#include "peers/toolchain.hpp"
-
+// Compilers, runtimes and installers: the machine's own if it is good, or else a pinned one in the cache.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -80,8 +79,8 @@ Path find_tool(const std::string& wanted) {
                                  recipe.version, oldest));
   }
   if (recipe.is_built()) return recipe.prefix() / "env/bin" / program;
-  tell_step(fmt::format("{} {} {} ({}) into {}, because {}", kToolchainStep, toolchain.name, recipe.version,
-                        toolchain.size, recipe.home.string(), reason));
+  log_step(fmt::format("{} {} {} ({}) into {}, because {}", kToolchainStep, toolchain.name, recipe.version,
+                       toolchain.size, recipe.home.string(), reason));
   make_folder(recipe.home);
   FolderLock lock(recipe.home);
   lock.lock();

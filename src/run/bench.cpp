@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/console.hpp"
-#include "bench/measurements.hpp"
+#include "bench/results.hpp"
 #include "run/commands.hpp"
 #include "suites/precheck.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "answer/diff_answer.hpp"
+#include "answer/summary.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "findings/diff.hpp"

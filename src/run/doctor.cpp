@@ -14,7 +14,7 @@ namespace {
 
 struct Complaint {
   std::string feature, reason, advice;
-  std::set<const ParameterSet*> sets;
+  Sets sets;
 };
 
 std::optional<std::string> complaint_about(const Record& record) {

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "peers/peer.hpp"
 #include "peers/spec.hpp"
-#include "peers/toolchain.hpp"
 #include "run/commands.hpp"
 
 namespace pqtrial {

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "evidence/merge.hpp"
 #include "peers/spec.hpp"
 #include "run/commands.hpp"
 #include "suites/catalogue.hpp"

@@ -11,10 +11,8 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "engine/shards.hpp"
-#include "report/html/page.hpp"
+#include "report/reports.hpp"
 #include "report/text/bench.hpp"
-#include "report/text/comparison.hpp"
-#include "report/text/terminal.hpp"
 
 namespace pqtrial {
 namespace {

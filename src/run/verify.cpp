@@ -18,18 +18,18 @@ Exit refuse(const std::string& bundle, const Audit& result) {
 }
 
 // Returns what each of the checks showed.
-std::vector<std::string> hold_against_sources(const VerifyOptions& options, const Bundle& bundle, Audit& result) {
+std::vector<std::string> check_against_sources(const VerifyOptions& options, const Bundle& bundle, Audit& result) {
   std::vector<std::string> shown;
   shown.reserve(options.binaries.size() + 2);
   for (const std::string& binary : options.binaries)
-    shown.push_back(hold_against_binary(bundle.plan(), binary, result));
-  if (!options.vectors.empty()) shown.push_back(hold_against_vectors(bundle.folder(), options.vectors, result));
+    shown.push_back(check_against_binary(bundle.plan(), binary, result));
+  if (!options.vectors.empty()) shown.push_back(check_against_vectors(bundle.folder(), options.vectors, result));
   if (options.reference) {
     const ImplOptions reference{.specs = {"reference"}};
     Plan own;
     Pool pool(reference.limits());
     start_workers(reference, own, pool);
-    shown.push_back(hold_against_reference(bundle, pool, &own.implementations.front(), result));
+    shown.push_back(check_against_reference(bundle, pool, &own.implementations.front(), result));
   }
   return shown;
 }
@@ -49,7 +49,7 @@ std::vector<std::string> consistency_lines(const Bundle& bundle, const Audit& re
   }
   if (!bundle.plan().keep_all)
     lines.emplace_back("The run kept only its findings, so the other cases are counted but could not be judged again.");
-  if (!result.strangers.empty()) lines.push_back("Not part of the evidence: " + joined(result.strangers));
+  if (!result.unlisted.empty()) lines.push_back("Not part of the evidence: " + joined(result.unlisted));
   return lines;
 }
 
@@ -60,12 +60,12 @@ Exit verify_bundle(const VerifyOptions& options) {
   Audit result = full_audit(options.bundle);
   if (!result.problems.empty()) return refuse(options.bundle, result);
   const Bundle bundle(options.bundle);
-  const bool is_signed = std::erase(result.strangers, kSignatureFile) > 0;
+  const bool is_signed = std::erase(result.unlisted, kSignatureFile) > 0;
   if (key) {
     if (auto problem = signature_problem(bundle, *key)) result.add(*std::move(problem));
-    for (const std::string& name : result.strangers) result.add(name + " is in the folder, but was not signed");
+    for (const std::string& name : result.unlisted) result.add(name + " is in the folder, but was not signed");
   }
-  std::vector<std::string> shown = hold_against_sources(options, bundle, result);
+  std::vector<std::string> shown = check_against_sources(options, bundle, result);
   if (!result.problems.empty()) return refuse(options.bundle, result);
 
   if (key) {
@@ -86,10 +86,10 @@ Exit verify_and_sign(const std::string& folder, const std::string& key_file) {
     log_to_stderr(fmt::format("error: {} does not verify, so it is not signed: {}", folder, result.problems[0]));
     return Exit::failed;
   }
-  std::erase(result.strangers, kSignatureFile);
-  if (!result.strangers.empty()) {
+  std::erase(result.unlisted, kSignatureFile);
+  if (!result.unlisted.empty()) {
     throw InputError(fmt::format("{} holds files that are not evidence: {}. Move them out, and sign again", folder,
-                                 joined(result.strangers)));
+                                 joined(result.unlisted)));
   }
   sign_bundle(Bundle(folder), key);
   write_stdout(printable_line(fmt::format("Signed {} with the key whose SHA-256 is {}.", folder, key.id())));

@@ -5,9 +5,7 @@
 
 #include "base/console.hpp"
 #include "base/text.hpp"
-#include "report/estimate/checklist.hpp"
-#include "report/exports/exports.hpp"
-#include "report/html/page.hpp"
+#include "report/reports.hpp"
 #include "report/text/explain.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
@@ -113,13 +111,13 @@ Exit print_estimate(const EstimateOptions& options) {
   const auto published =
       options.published.empty() ? std::vector<bench::Published>{} : bench::read_published(options.published);
   std::deque<Bundle> bundles;
-  std::vector<Exhibit> exhibits;
+  std::vector<GivenBundle> given;
   std::vector<bench::Sizes> measured;
   for (const std::string& folder : options.bundles) {
     require_sound(folder);
     const Bundle& bundle = bundles.emplace_back(folder);
-    exhibits.push_back({folder, bundle.plan(), tally_of(bundle), results_for(bundle, choose_sets(options.sets))});
-    measured.insert(measured.end(), exhibits.back().results.sizes.begin(), exhibits.back().results.sizes.end());
+    given.push_back({folder, bundle.plan(), tally_of(bundle), results_for(bundle, choose_sets(options.sets))});
+    measured.insert(measured.end(), given.back().results.sizes.begin(), given.back().results.sizes.end());
   }
   if (measured.empty() && !(mix.empty() && published.empty())) {
     throw InputError("--mix and --published need timings of the sets. Give a bundle from `pqtrial bench`");
@@ -130,13 +128,13 @@ Exit print_estimate(const EstimateOptions& options) {
                                 nist_categories(sets), classical_estimates(sets)};
   bool has_workload = false;
   // Timings of different runs are never pooled.
-  for (const Exhibit& exhibit : exhibits) {
-    if (exhibit.results.sizes.empty()) continue;
-    const auto workloads = bench::workloads(mix, exhibit.results);
+  for (const GivenBundle& one : given) {
+    if (one.results.sizes.empty()) continue;
+    const auto workloads = bench::workloads(mix, one.results);
     has_workload = has_workload || !workloads.empty();
     for (Section section :
-         {published_section(published, exhibit.results), workload_section(workloads, options.protocol_bytes)}) {
-      section.title += ", from " + exhibit.folder;
+         {published_section(published, one.results), workload_section(workloads, options.protocol_bytes)}) {
+      section.title += ", from " + one.folder;
       sections.push_back(std::move(section));
     }
   }
@@ -145,7 +143,7 @@ Exit print_estimate(const EstimateOptions& options) {
         "no library in these bundles was timed on all that --mix names. For a KEM together with a "
         "signature, name their sets: ML-KEM-768:decaps=1,ML-DSA-65:sign=1");
   }
-  write_stdout(format_sections(sections) + deployment_checklist(exhibits, has_workload));
+  write_stdout(format_sections(sections) + deployment_checklist(given, has_workload));
   return Exit::ok;
 }
 

@@ -3,21 +3,67 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/error.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "verify/statistics.hpp"
+#include "bench/results.hpp"
 
 namespace pqtrial {
+namespace {
+
+// Another compiler or processor may round the last digits differently.
+constexpr double kTolerance = 1e-9;
+
+std::string subject_of(const Json& line) {
+  return fmt::format("the {} of {} {}{}", line["kind"].text(), line["impl"].text(), line.text_or("family"),
+                     line.find("set") ? fmt::format("{} {}", line["set"].text(), line["op"].text()) : "");
+}
+
+void require_equal(const Json& stored, const Json& computed) {
+  const std::vector<Json> members = computed.members();
+  for (const Json& expected : members) {
+    const Json found = stored[expected.key()];
+    const bool agrees = expected.is_text() ? found.text() == expected.text()
+                                           : std::abs(found.number() - expected.number()) <=
+                                                 kTolerance * std::max(std::abs(expected.number()), 1.0);
+    if (!agrees) {
+      throw InputError(fmt::format("\"{}\" is {}, but the observations give {} for {}", expected.key(),
+                                   found.minified(), expected.minified(), subject_of(computed)));
+    }
+  }
+  if (stored.members().size() != members.size()) {
+    throw InputError(fmt::format("it has figures that the observations do not give for {}", subject_of(computed)));
+  }
+}
+
+// A benchmark's stored statistics must follow from its raw observations.
+void check_statistics(const Bundle& bundle) {
+  const std::vector<std::string> computed = bench::derived_lines(bench::read_results(bundle));
+  JsonDocument document;
+  auto next = computed.begin();
+  bundle.for_each_line(kMeasurementsFile, [&](const Json& line) {
+    if (!bench::is_derived(line["kind"].text())) return;
+    if (next == computed.end()) throw InputError("no observations give this line");
+    require_equal(line, document.parse(*next++));
+  });
+  if (next != computed.end()) {
+    throw InputError(fmt::format("{} lacks {}", kMeasurementsFile, subject_of(document.parse(*next))));
+  }
+}
+
+}  // namespace
 
 Audit full_audit(const Path& folder) {
   Audit result = audit(folder, core_count());
   if (!result.problems.empty()) return result;
-  for (std::string& problem : statistics_problems(Bundle(folder))) result.add(std::move(problem));
+  const Bundle bundle(folder);
+  if (bench::is_benchmark(bundle.plan())) result.attempt([&] { check_statistics(bundle); });
   return result;
 }
 
-std::string hold_against_binary(const Plan& plan, const std::string& named, Audit& audit) {
+std::string check_against_binary(const Plan& plan, const std::string& named, Audit& audit) {
   const std::size_t equals = named.find('=');
   const Impl only = equals == std::string::npos ? nullptr : plan.labelled(named.substr(0, equals));
   const std::string path = only ? named.substr(equals + 1) : named;

@@ -15,15 +15,6 @@ namespace {
 constexpr std::size_t kMaxListed = 20;
 constexpr std::size_t kSliceBytes = 1 << 20;
 
-template <class Check>
-void attempt(Audit& audit, Check check) {
-  try {
-    check();
-  } catch (const InputError& error) {
-    audit.add(error.what());
-  }
-}
-
 void absorb(Audit& whole, Audit& part) {
   whole.problem_count += part.problem_count - part.problems.size();
   for (std::string& problem : part.problems) whole.add(std::move(problem));
@@ -169,7 +160,7 @@ Counts check_hashes(const Bundle& bundle, const Manifest& manifest, unsigned job
   run_in_order(checks.size(), jobs, [&]() -> Lane {
     return [&](std::size_t index) -> Product {
       auto part = std::make_shared<Audit>();
-      attempt(*part, [&] { checks[index](*part); });
+      part->attempt([&] { checks[index](*part); });
       return {[&audit, part] { absorb(audit, *part); }};
     };
   });
@@ -190,9 +181,9 @@ void check_bundle(const Bundle& bundle, unsigned jobs, Audit& audit) {
   }
   for (const auto& file : std::filesystem::directory_iterator(bundle.folder())) {
     const std::string name = file.path().filename().string();
-    if (name != kManifestFile && !manifest.files.contains(name)) audit.strangers.push_back(name);
+    if (name != kManifestFile && !manifest.files.contains(name)) audit.unlisted.push_back(name);
   }
-  std::ranges::sort(audit.strangers);
+  std::ranges::sort(audit.unlisted);
 }
 
 }  // namespace
@@ -201,11 +192,19 @@ void Audit::add(std::string problem) {
   if (++problem_count <= kMaxListed) problems.push_back(std::move(problem));
 }
 
+void Audit::attempt(const std::function<void()>& check) {
+  try {
+    check();
+  } catch (const InputError& error) {
+    add(error.what());
+  }
+}
+
 Audit audit(const Path& folder, unsigned jobs) {
   if (!std::filesystem::is_directory(folder))
     throw InputError(fmt::format("{} is not a folder, so it is not a bundle", folder.string()));
   Audit result;
-  attempt(result, [&] { check_bundle(Bundle(folder), jobs, result); });
+  result.attempt([&] { check_bundle(Bundle(folder), jobs, result); });
   return result;
 }
 

@@ -11,9 +11,11 @@ struct Audit {
   std::uint64_t judged = 0;
   std::uint64_t withheld = 0;             // records that a secret keeps from being judged again in full
   std::vector<std::string> withheld_ids;  // the first few
-  std::vector<std::string> strangers;     // files in the folder that the manifest does not list
+  std::vector<std::string> unlisted;      // files in the folder that the manifest does not list
 
   void add(std::string problem);
+  // An InputError that the check throws is a problem.
+  void attempt(const std::function<void()>& check);
 };
 
 // A bundle that is damaged or unfinished is a problem in the result, not an exception.

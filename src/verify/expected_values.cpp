@@ -163,7 +163,7 @@ std::map<std::string, Digest> questions_of(const Bundle& bundle, const Schedule&
 
 }  // namespace
 
-std::string hold_against_vectors(const Path& folder, const std::vector<std::string>& paths, Audit& audit) {
+std::string check_against_vectors(const Path& folder, const std::vector<std::string>& paths, Audit& audit) {
   JsonDocument document;
   Plan plan = read_plan(document.parse_padded(Bundle(folder).file(kPlanFile)->text()));
   plan.vector_paths = paths;
@@ -203,7 +203,7 @@ std::string hold_against_vectors(const Path& folder, const std::vector<std::stri
                      counted(same, "record"));
 }
 
-std::string hold_against_reference(const Bundle& bundle, Pool& pool, Impl reference, Audit& audit) {
+std::string check_against_reference(const Bundle& bundle, Pool& pool, Impl reference, Audit& audit) {
   Retrial retrial(pool, reference, audit);
   bundle.for_each_record([&](Record&& record) {
     if (const auto verdict = hidden_verdict(record)) {

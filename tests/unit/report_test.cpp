@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "report/html/markup.hpp"
-#include "report/html/page.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {

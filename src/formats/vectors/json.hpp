@@ -42,14 +42,4 @@ void require_distinct(const std::vector<Vector>& vectors);
 // "test group 7, case 93"
 [[nodiscard]] std::string place_of(const Vector& vector);
 
-// Runs `read`, and puts the result of `place` before the message of any InputError.
-template <class Place, class Read>
-auto within(const Place& place, const Read& read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(place() + ": " + error.what());
-  }
-}
-
 }  // namespace pqtrial

@@ -1,11 +1,9 @@
-#include "report/estimate/checklist.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "report/text/bench.hpp"
+#include "report/estimate/estimate.hpp"
 
 namespace pqtrial {
 namespace {
@@ -24,26 +22,26 @@ std::string name_of_row(const Row& row) {
 
 // The item of any bundle for which `measure` is greatest. Null if it is above 0 for none.
 template <class Item, class Measure>
-const Item* greatest(const std::vector<Exhibit>& exhibits, std::vector<Item> bench::Results::* list, Measure measure) {
+const Item* greatest(const std::vector<GivenBundle>& given, std::vector<Item> bench::Results::* list, Measure measure) {
   const Item* best = nullptr;
-  for (const Exhibit& exhibit : exhibits) {
-    for (const Item& item : exhibit.results.*list) {
+  for (const GivenBundle& one : given) {
+    for (const Item& item : one.results.*list) {
       if (measure(item) > (best ? measure(*best) : 0)) best = &item;
     }
   }
   return best;
 }
 
-Part computation(const std::vector<Exhibit>& exhibits, bool has_workload) {
+Part computation(const std::vector<GivenBundle>& given, bool has_workload) {
   Part part{"Computation", "Can the workload meet its targets for latency and throughput?"};
-  if (const Row* row = greatest(exhibits, &bench::Results::rows, [](const Row& r) { return r.time.mean; })) {
+  if (const Row* row = greatest(given, &bench::Results::rows, [](const Row& r) { return r.time.mean; })) {
     part.shown.push_back(
         fmt::format("The slowest mean is {} µs, for {} (measured).", microseconds(row->time.mean), name_of_row(*row)));
   } else {
     part.open.emplace_back("Nothing was timed. Give a bundle from `pqtrial bench`.");
   }
   const auto tail = [](const Row& r) { return r.latency.p99.value_or(0) / std::max(r.latency.median, 1.0); };
-  if (const Row* row = greatest(exhibits, &bench::Results::rows, tail)) {
+  if (const Row* row = greatest(given, &bench::Results::rows, tail)) {
     part.shown.push_back(
         fmt::format("The longest tail is a p99 of {:.1f} medians, for {} (derived).", tail(*row), name_of_row(*row)));
   }
@@ -56,14 +54,14 @@ Part computation(const std::vector<Exhibit>& exhibits, bool has_workload) {
   return part;
 }
 
-Part storage(const std::vector<Exhibit>& exhibits) {
+Part storage(const std::vector<GivenBundle>& given) {
   Part part{"Storage", "Can the endpoints and key stores hold the material?"};
-  if (const Sizes* s = greatest(exhibits, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.sk; })) {
+  if (const Sizes* s = greatest(given, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.sk; })) {
     part.shown.push_back(
         fmt::format("The largest key pair has {} bytes, for {} (measured).", with_commas(s->pk + s->sk), s->set->name));
   }
   const auto memory = [](const Row& r) { return r.heap.value_or(0) + r.stack.value_or(0); };
-  if (const Row* row = greatest(exhibits, &bench::Results::rows, memory)) {
+  if (const Row* row = greatest(given, &bench::Results::rows, memory)) {
     part.shown.push_back(fmt::format("The most heap and stack for a call is {} bytes, for {} (measured).",
                                      with_commas(memory(*row)), name_of_row(*row)));
   } else {
@@ -73,32 +71,31 @@ Part storage(const std::vector<Exhibit>& exhibits) {
   return part;
 }
 
-Part repeatability(const std::vector<Exhibit>& exhibits) {
+Part repeatability(const std::vector<GivenBundle>& given) {
   Part part{"Time", "Do the timings repeat well enough to detect a regression?"};
   std::size_t sessions = 0;
-  for (const Exhibit& exhibit : exhibits) {
-    if (exhibit.results.rows.empty()) continue;
+  for (const GivenBundle& one : given) {
+    if (one.results.rows.empty()) continue;
     ++sessions;
     const auto spread = [](const Row& r) { return r.time.half_width / r.time.mean; };
-    const Row& row = *std::ranges::max_element(exhibit.results.rows, {}, spread);
+    const Row& row = *std::ranges::max_element(one.results.rows, {}, spread);
     part.shown.push_back(fmt::format("{}: launches: {}; the widest interval is ± {:.1f}%, for {} (derived).",
-                                     exhibit.folder, exhibit.results.loads.size(), 100 * spread(row),
-                                     name_of_row(row)));
+                                     one.folder, one.results.loads.size(), 100 * spread(row), name_of_row(row)));
   }
   part.open.emplace_back(sessions > 1 ? "Whether these runs agree. `pqtrial diff` compares two of them."
                                       : "Drift between runs. Run `pqtrial bench` on another day, and `pqtrial diff`.");
   return part;
 }
 
-Part network(const std::vector<Exhibit>& exhibits) {
+Part network(const std::vector<GivenBundle>& given) {
   Part part{"Network", "Will handshakes, certificates or updates fragment?"};
-  if (const Sizes* s = greatest(exhibits, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.output; })) {
+  if (const Sizes* s = greatest(given, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.output; })) {
     part.shown.push_back(fmt::format("The largest public key with its {} has {} bytes, for {} (derived).",
                                      s->set->is_kem() ? "ciphertext" : "signature", with_commas(s->pk + s->output),
                                      s->set->name));
   }
   if (const Sizes* s =
-          greatest(exhibits, &bench::Results::sizes, [](const Sizes& z) { return z.certificate.value_or(0); })) {
+          greatest(given, &bench::Results::sizes, [](const Sizes& z) { return z.certificate.value_or(0); })) {
     part.shown.push_back(fmt::format("The largest certificate has {} bytes, for {} (measured).",
                                      with_commas(*s->certificate), s->set->name));
   } else {
@@ -115,12 +112,12 @@ std::string build_of(const Implementation& impl) {
                      hash.empty() ? "" : fmt::format(" (sha256 {:.12})", hash));
 }
 
-Part deployment(const std::vector<Exhibit>& exhibits) {
+Part deployment(const std::vector<GivenBundle>& given) {
   Part part{"Deployment", "What more is needed to integrate it, and to move between releases?"};
   std::map<std::string, std::map<std::string_view, Counts>> builds;
   std::set<std::string> outside;
-  for (const Exhibit& exhibit : exhibits) {
-    for (const Cell& cell : exhibit.tally.cells()) {
+  for (const GivenBundle& one : given) {
+    for (const Cell& cell : one.tally.cells()) {
       if (cell.counts.applied() == 0) continue;
       for (const Impl impl : std::set(cell.impls.begin(), cell.impls.end())) {
         if (impl->role != Implementation::Role::subject) continue;
@@ -154,13 +151,12 @@ Part deployment(const std::vector<Exhibit>& exhibits) {
 
 }  // namespace
 
-std::string deployment_checklist(const std::vector<Exhibit>& exhibits, bool has_workload) {
+std::string deployment_checklist(const std::vector<GivenBundle>& given, bool has_workload) {
   std::string text = "\nDeployment checklist. It gathers evidence, and gives no score and no recommendation.\n";
-  for (const Part& part : {computation(exhibits, has_workload), storage(exhibits), repeatability(exhibits),
-                           network(exhibits), deployment(exhibits)}) {
+  for (const Part& part :
+       {computation(given, has_workload), storage(given), repeatability(given), network(given), deployment(given)}) {
     text += fmt::format("\n{}: {}\n", part.name, part.question);
-    for (const std::string& line : part.shown) text += "  shown  " + printable_line(line);
-    for (const std::string& line : part.open) text += "  OPEN   " + printable_line(line);
+    text += printable_lines(part.shown, "  shown  ") + printable_lines(part.open, "  OPEN   ");
   }
   return text;
 }

@@ -3,14 +3,14 @@
 
 #include "bench/published.hpp"
 #include "bench/workload.hpp"
+#include "findings/labels.hpp"
+#include "findings/tally.hpp"
 #include "report/text/bench.hpp"
 
 namespace pqtrial {
 
 // Bytes for all of a certificate but its key and its signature.
 inline constexpr std::uint64_t kDefaultAllowance = 300;
-
-using Sets = std::set<const ParameterSet*>;
 
 // A set's sizes are the measured ones where there are any, and else its specification's.
 [[nodiscard]] Section artifact_sizes(const Sets& sets, const std::vector<bench::Sizes>& measured);
@@ -23,5 +23,16 @@ using Sets = std::set<const ParameterSet*>;
 
 [[nodiscard]] Section workload_section(const std::vector<bench::Workload>& workloads, std::uint64_t protocol_bytes);
 [[nodiscard]] Section published_section(const std::vector<bench::Published>& figures, const bench::Results& results);
+
+// A bundle of any kind.
+struct GivenBundle {
+  std::string folder;
+  const Plan& plan;
+  Tally tally;
+  bench::Results results;  // empty unless it is a benchmark
+};
+
+// Five questions, what the bundles say to each, and what stays open. It has no score.
+[[nodiscard]] std::string deployment_checklist(const std::vector<GivenBundle>& given, bool has_workload);
 
 }  // namespace pqtrial

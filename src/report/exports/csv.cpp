@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "report/exports/exports.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {

@@ -16,12 +16,8 @@ constexpr std::size_t kMaxLines = 12;
 
 // The first few, and how many more there are.
 std::string some_of(const std::vector<std::string>& lines, std::string_view prefix, std::size_t most) {
-  std::string text;
-  for (const std::string& one : std::span(lines).first(std::min(lines.size(), most))) {
-    text += printable_line(std::string(prefix) + one);
-  }
-  if (lines.size() > most) text += fmt::format("{}and {} more, in files.json\n", prefix, lines.size() - most);
-  return text;
+  const auto others = [](std::size_t count) { return fmt::format("and {} more, in files.json", count); };
+  return printable_lines(abridged(lines, most, others), prefix);
 }
 
 std::vector<std::string> details_of(const Inventory& inventory, Fate fate) {
@@ -57,14 +53,14 @@ std::string validity(const Inventory& inventory, std::string_view now) {
 }
 
 // In rising weight: a row has the worst result of its cases.
-enum class Mark { yes, untried, no };
+enum class TableResult { yes, untried, no };
 
-Mark mark_of(const Record& record) {
+TableResult table_result_of(const Record& record) {
   const auto& [c, judgement] = record;
   // The table asks whether the library reads the file, so a bare key proves nothing and a blameless refusal is still N.
-  if (c.note("given") == "bare") return Mark::untried;
-  if (judgement.verdict == Verdict::pass) return Mark::yes;
-  return judgement.verdict == Verdict::not_applicable && judgement.check < 0 ? Mark::untried : Mark::no;
+  if (c.note("given") == "bare") return TableResult::untried;
+  if (judgement.verdict == Verdict::pass) return TableResult::yes;
+  return judgement.verdict == Verdict::not_applicable && judgement.check < 0 ? TableResult::untried : TableResult::no;
 }
 
 }  // namespace
@@ -103,28 +99,31 @@ std::string inventory_json(const Inventory& inventory) {
 
 std::map<Impl, std::string> compatibility_tables(const Bundle& bundle, const Inventory& inventory) {
   constexpr std::string_view kTypes[] = {"cert", "seed", "expandedkey", "both", "priv"};
-  std::map<Impl, std::map<std::pair<std::string, std::string>, Mark>> marks;
+  std::map<Impl, std::map<std::pair<std::string, std::string>, TableResult>> results;
   bundle.for_each_record([&](const Record& record) {
     const Case& c = record.trial;
     const std::string type = c.note("type");
     const bool is_control = c.rule.id == "tampered-certificate";
     if (!std::ranges::count(kTypes, type) || (is_control && !is_failure(record.judgement.verdict))) return;
-    const auto lower = [&](const std::string& row, Mark mark) {
-      Mark& worst = marks[c.impls.back()][{c.note("oid"), row}];
-      worst = std::max(worst, mark);
+    const auto lower = [&](const std::string& row, TableResult result) {
+      TableResult& worst = results[c.impls.back()][{c.note("oid"), row}];
+      worst = std::max(worst, result);
     };
-    lower(type, mark_of(record));
-    // Each key was held against its own public key, so the library agrees with the files if it could use them all.
+    lower(type, table_result_of(record));
+    // Each key was checked against its own public key, so the library agrees with the files if it could use them all.
     const auto consistent = inventory.consistent.find(c.note("oid"));
     if (type == "cert" || consistent == inventory.consistent.end()) return;
-    lower("consistent", consistent->second ? std::min(mark_of(record), Mark::untried) : Mark::no);
+    lower("consistent", consistent->second ? std::min(table_result_of(record), TableResult::untried) : TableResult::no);
   });
   std::map<Impl, std::string> tables;
   for (const Implementation& impl : bundle.plan().implementations) {
     if (impl.role != Implementation::Role::subject) continue;
     std::string& table = tables[&impl] = "key_algorithm_oid,type,test_result\n";
-    for (const auto& [row, mark] : marks[&impl]) {
-      table += fmt::format("{},{},{}\n", row.first, row.second, mark == Mark::yes ? "Y" : mark == Mark::no ? "N" : "");
+    for (const auto& [row, result] : results[&impl]) {
+      table += fmt::format("{},{},{}\n", row.first, row.second,
+                           result == TableResult::yes  ? "Y"
+                           : result == TableResult::no ? "N"
+                                                       : "");
     }
   }
   return tables;

@@ -3,7 +3,7 @@
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "report/exports/exports.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {
@@ -21,18 +21,12 @@ std::string finished(std::string json) {
   return out + '\n';
 }
 
-void write_sets(JsonWriter& json, const std::set<const ParameterSet*>& sets) {
-  json.key("sets").array();
-  for (const ParameterSet* set : sets) json.value(set->name);
-  json.end_array();
-}
-
 void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
   json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
   if (is_failure(finding.verdict)) json.member("class", name_of(finding.verdict));
   if (finding.culprit) json.member("impl", finding.culprit->label);
   json.member("title", finding.title).member("clause", finding.clause).member("detail", finding.detail);
-  write_sets(json, finding.sets);
+  json.list("sets", finding.sets, &ParameterSet::name);
   json.member("cases", finding.cases).member("example", finding.smallest->trial.id);
   if (const std::string* reason = view.answer.excuse(finding)) json.member("known", *reason);
   json.member("counts_against", view.answer.against.contains(finding.id));
@@ -133,14 +127,12 @@ std::string json_report(const View& view) {
   json.list("omissions", plan.omissions).key("not_applicable").array();
   for (const Gap* gap : gaps_by_size(view.tally)) {
     json.object().member("impl", gap->impl->label).member("reason", gap->reason).list("suites", gap->suites);
-    write_sets(json, gap->sets);
-    json.member("records", gap->count).end_object();
+    json.list("sets", gap->sets, &ParameterSet::name).member("records", gap->count).end_object();
   }
   json.end_array().key("cells").array();
   for (const Cell& cell : view.tally.cells()) {
-    json.object().member("suite", cell.suite).member("set", cell.set->name).key("impls").array();
-    for (const Impl impl : cell.impls) json.value(impl->label);
-    json.end_array().table("counts", cell.counts.outcomes()).end_object();
+    json.object().member("suite", cell.suite).member("set", cell.set->name);
+    json.list("impls", cell.impls, &Implementation::label).table("counts", cell.counts.outcomes()).end_object();
   }
   json.end_array();
   if (view.timings) write_timings(json, *view.timings);
@@ -151,7 +143,7 @@ std::string json_report(const View& view) {
 std::string cyclonedx_report(const View& view) {
   std::map<Impl, Counts> counts;
   std::map<Impl, std::set<std::string_view>> provided;
-  std::set<const ParameterSet*> sets;
+  Sets sets;
   for (const Cell& cell : view.tally.cells()) {
     for (const Impl impl : std::set(cell.impls.begin(), cell.impls.end())) {
       counts[impl] += cell.counts;

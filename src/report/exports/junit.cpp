@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "report/exports/exports.hpp"
 #include "report/html/markup.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {

@@ -1,8 +1,8 @@
-// GitHub's dialect, short enough for a job summary.
+// GitHub Flavored Markdown, short enough for a job summary.
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "report/exports/exports.hpp"
+#include "report/reports.hpp"
 #include "report/text/bench.hpp"
 
 namespace pqtrial {
@@ -45,7 +45,7 @@ std::string the_rest(std::size_t count, std::size_t shown) {
 std::string reasons_section(const Answer& answer) {
   if (answer.reasons.empty()) return {};
   std::string text = fmt::format("## {}\n\n", kReasonsTitle);
-  for (const Answer::Reason& reason : std::span(answer.reasons).first(std::min(answer.reasons.size(), kMaxFindings))) {
+  for (const Answer::Reason& reason : first_few(kMaxFindings, answer.reasons)) {
     text += "- " + escaped(reason.text) + ".\n";
   }
   return text + '\n' + the_rest(answer.reasons.size(), kMaxFindings);
@@ -53,7 +53,7 @@ std::string reasons_section(const Answer& answer) {
 
 std::string findings_section(const View& view) {
   std::string text;
-  for (const Finding& finding : std::span(view.findings).first(std::min(view.findings.size(), kMaxFindings))) {
+  for (const Finding& finding : first_few(kMaxFindings, view.findings)) {
     text += fmt::format("### {}: {}\n\n{} · {} · {}\n\n`{}`: {}\n\n", outcome_of(finding.verdict),
                         escaped(finding.title), escaped(finding.clause), set_names(finding.sets),
                         counted(finding.cases, "case"), name_of(finding.verdict), escaped(finding.detail));

@@ -23,7 +23,7 @@ using Squares = std::map<std::pair<const void*, Impl>, Square>;  // by row and c
 struct Grid {
   Squares squares;
   std::set<Impl> producers, consumers;
-  std::set<const ParameterSet*> sets;
+  Sets sets;
   Counts counts;
 
   void add(const void* row, const Cell& cell, std::size_t number) {

@@ -1,10 +1,10 @@
-#include "report/html/page.hpp"
-
+// report.html: its summary, its findings and its gaps.
 #include <algorithm>
 
 #include "base/signing.hpp"
 #include "base/text.hpp"
 #include "report/html/parts.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {
@@ -21,19 +21,14 @@ constexpr std::size_t kHeadlines = 5;
 constexpr std::size_t kLibraries = 6;
 constexpr std::size_t kHeadlineBytes = 110;
 
-template <class T>
-std::span<const T> first_of(const std::vector<T>& items, std::size_t count) {
-  return std::span(items).first(std::min(items.size(), count));
-}
-
-std::string numbers_of(const std::set<const ParameterSet*>& sets) {
+std::string numbers_of(const Sets& sets) {
   std::string numbers;
   for (const ParameterSet* set : sets) numbers += std::to_string(number_of(set)) + ' ';
   return numbers;
 }
 
-std::set<const ParameterSet*> sets_tried(const Tally& tally) {
-  std::set<const ParameterSet*> sets;
+Sets sets_tried(const Tally& tally) {
+  Sets sets;
   for (const Cell& cell : tally.cells()) {
     if (cell.counts.applied() > 0) sets.insert(cell.set);
   }
@@ -65,7 +60,7 @@ void write_failed(Markup& html, const View& view) {
   html(R"(<div class="card"><h2>What failed</h2><p class="figure">{} <small>{}{}</small></p><ul>)",
        with_commas(failures), failures == 1 ? "finding" : "findings",
        lenient > 0 ? ", and " + with_commas(lenient) + " more of LENIENT" : "");
-  for (const Finding& finding : first_of(view.findings, kHeadlines)) {
+  for (const Finding& finding : first_few(kHeadlines, view.findings)) {
     html(R"(<li class="headline">)");
     write_badge(html, finding.verdict);
     html(R"( <a href="#finding-{}">{}</a></li>)", &finding - view.findings.data(),
@@ -83,9 +78,9 @@ void write_uncovered(Markup& html, const View& view) {
       R"(<div class="card"><h2>What was not covered</h2><p class="figure">{} <small>not applicable</small></p><ul class="dots">)",
       with_commas(view.tally.counts()[Verdict::not_applicable]));
   const auto gaps = gaps_by_size(view.tally);
-  const auto omissions = first_of(view.plan.omissions, kHeadlines - 2);
+  const auto omissions = first_few(kHeadlines - 2, view.plan.omissions);
   for (const std::string& omission : omissions) html("<li>{}</li>", clipped(omission, kHeadlineBytes));
-  for (const Gap* gap : first_of(gaps, kHeadlines - 1 - omissions.size())) {
+  for (const Gap* gap : first_few(kHeadlines - 1 - omissions.size(), gaps)) {
     html("<li><b>{}</b>: {} <small>({})</small></li>", gap->impl->label, clipped(gap->reason, kHeadlineBytes),
          counted(gap->count, "record"));
   }

@@ -183,7 +183,7 @@ std::string mean_with_interval(const bench::Statistics& time) {
 }
 
 std::vector<Section> bench_sections(const Plan& plan, const Results& results) {
-  std::set<const ParameterSet*> sets;
+  Sets sets;
   for (const bench::Sizes& sizes : results.sizes) sets.insert(sizes.set);
   // A terminal shows the end of the output, so the details come first.
   std::vector<Section> sections{conditions(plan, results),

@@ -1,25 +1,20 @@
-#include "report/text/comparison.hpp"
-
+// The result of `compare`, as plain text and as comparison.json.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "report/text/table.hpp"
-#include "report/view.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {
 
 using Side = Comparison::Side;
-using Sets = std::set<const ParameterSet*>;
 
 Passage passage_of(const Side& side, const ParameterSet* set) {
   return side.reads.contains(set) ? side.reads.at(set) : Passage{};
 }
-
-std::string names_of(const Sets& sets, const Comparison& comparison) { return set_names(sets, comparison.sets); }
 
 std::string_view result_of(const Passage& passage) {
   return !passage.broken.empty() ? "BREAKS" : passage.tried > 0 ? "ok" : "not tested";
@@ -51,7 +46,8 @@ std::string breaks(std::string_view direction, const Side& reader, const Side& w
   std::string text = '\n' + printable_line(fmt::format("{}: of what {} stored, {} cannot use", direction,
                                                        writer.impl->label, reader.impl->label));
   for (const auto& [what, where] : cargoes) {
-    text += printable_line(fmt::format("  {} {}: {}", names_of(where.first, comparison), what.second, where.second));
+    text +=
+        printable_line(fmt::format("  {} {}: {}", set_names(where.first, comparison.sets), what.second, where.second));
   }
   for (const Finding* cause : causes) {
     text += printable_line(fmt::format("  Why: {} ({})", cause->title, cause->clause)) +
@@ -67,16 +63,16 @@ std::string findings_under(std::string_view title, const std::set<const Finding*
                                                        comparison.before.impl->label));
   for (const Finding* finding : findings) {
     text += printable_line(
-        fmt::format("  {} ({}) · {}", finding->title, finding->clause, names_of(finding->sets, comparison)));
+        fmt::format("  {} ({}) · {}", finding->title, finding->clause, set_names(finding->sets, comparison.sets)));
     text += printable_line("    " + finding->detail);
   }
   return text;
 }
 
 std::string lacks(std::string_view direction, const Side& side) {
-  std::string text = side.lacks.empty() ? "" : fmt::format("\nLost on {}:\n", direction);
-  for (const std::string& capability : side.lacks) text += printable_line("  " + capability);
-  return text;
+  return side.lacks.empty() ? ""
+                            : fmt::format("\nLost on {}:\n{}", direction,
+                                          printable_lines({side.lacks.begin(), side.lacks.end()}, "  "));
 }
 
 std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {
@@ -109,7 +105,7 @@ std::string disagreements(const Side& taker, const Side& refuser, const Comparis
       text += '\n' + printable_line(fmt::format(fmt::runtime(heading), taker.impl->label, refuser.impl->label));
     for (const auto& [about, entry] : *all) {
       text += printable_line(
-          fmt::format("  {} · {} · {}", about, names_of(entry.sets, comparison), counted(entry.cases, "case")));
+          fmt::format("  {} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case")));
     }
   }
   return text;
@@ -148,21 +144,14 @@ std::string comparison_json(const Comparison& comparison, const Answer& answer) 
   std::string text;
   JsonWriter json(text, 3);
   json.object().member("answer", answer.sentence).member("verdict", name_of(answer.kind));
-  for (const auto& [name, findings] :
-       {std::pair{"regressions", &comparison.regressions}, {"layout", &comparison.new_layouts}}) {
-    json.key(name).array();
-    for (const Finding* finding : *findings) json.value(finding->id);
-    json.end_array();
-  }
+  json.list("regressions", comparison.regressions, &Finding::id).list("layout", comparison.new_layouts, &Finding::id);
   json.key("sets").object();
   for (const ParameterSet* set : comparison.sets) {
     json.key(set->name).object();
     for (const auto& [direction, side] : {std::pair{"upgrade", &comparison.after}, {"rollback", &comparison.before}}) {
       const Passage passage = passage_of(*side, set);
       json.key(direction).object().member("result", result_of(passage)).member("cases", passage.tried);
-      json.table("broken", passage.broken).key("findings").array();
-      for (const Finding* cause : passage.causes) json.value(cause->id);
-      json.end_array().end_object();
+      json.table("broken", passage.broken).list("findings", passage.causes, &Finding::id).end_object();
     }
     json.end_object();
   }

@@ -1,11 +1,10 @@
-#include "report/text/terminal.hpp"
-
+// The result of a run, as plain text.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "report/text/table.hpp"
+#include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {
@@ -63,9 +62,16 @@ std::string matrix(const View& view) {
          (has_relatives ? "~ marks relatives, which share code: their agreement proves less.\n" : "");
 }
 
+std::string left_to_report(std::size_t count) { return fmt::format("The report has {} more.", count); }
+
+std::string list_of(std::string_view title, const std::vector<std::string>& lines, std::size_t most = SIZE_MAX) {
+  return lines.empty() ? ""
+                       : fmt::format("\n{}\n{}", title, printable_lines(abridged(lines, most, left_to_report), "  "));
+}
+
 std::string printed_findings(const View& view) {
   std::string text;
-  for (const Finding& finding : std::span(view.findings).first(std::min(view.findings.size(), kMaxPrintedFindings))) {
+  for (const Finding& finding : first_few(kMaxPrintedFindings, view.findings)) {
     const std::string_view outcome = outcome_of(finding.verdict);
     const std::string indent(outcome.size() + 2, ' ');
     text += '\n' + printable_line(fmt::format("{}  {} ({})", outcome, finding.title, finding.clause));
@@ -76,31 +82,19 @@ std::string printed_findings(const View& view) {
     if (const std::string* reason = view.answer.excuse(finding)) text += printable_line(indent + "Known: " + *reason);
   }
   if (view.findings.size() > kMaxPrintedFindings)
-    text += fmt::format("\nThe report has {} more.\n", view.findings.size() - kMaxPrintedFindings);
+    text += '\n' + left_to_report(view.findings.size() - kMaxPrintedFindings) + '\n';
   return text;
 }
 
 std::string printed_gaps(const View& view) {
   const std::vector<const Gap*> gaps = gaps_by_size(view.tally);
-  const std::vector<std::string>& omissions = view.plan.omissions;
-  if (gaps.empty() && omissions.empty()) return {};
-  std::string text = fmt::format("\nNot covered, with the {} profile:\n", name_of(view.plan.profile));
-  const std::size_t omissions_shown = std::min(omissions.size(), kMaxOmissions);
-  const std::size_t gaps_shown = std::min(gaps.size(), kMaxPrintedGaps);
-  for (const std::string& omission : std::span(omissions).first(omissions_shown))
-    text += printable_line("  " + omission);
-  for (const Gap* gap : std::span(gaps).first(gaps_shown)) {
-    text += printable_line(fmt::format("  {}: {} ({})", gap->impl->label, gap->reason, counted(gap->count, "record")));
-  }
-  const std::size_t more = omissions.size() - omissions_shown + gaps.size() - gaps_shown;
-  return more == 0 ? text : text + fmt::format("  The report has {} more.\n", more);
-}
-
-std::string list_of(std::string_view title, const std::vector<std::string>& lines, std::size_t most = SIZE_MAX) {
-  std::string text = lines.empty() ? "" : fmt::format("\n{}\n", title);
-  for (const std::string& line : std::span(lines).first(std::min(lines.size(), most)))
-    text += printable_line("  " + line);
-  return lines.size() > most ? text + fmt::format("  The report has {} more.\n", lines.size() - most) : text;
+  std::vector<std::string> lines;
+  std::ranges::copy(first_few(kMaxOmissions, view.plan.omissions), std::back_inserter(lines));
+  for (const Gap* gap : first_few(kMaxPrintedGaps, gaps))
+    lines.push_back(fmt::format("{}: {} ({})", gap->impl->label, gap->reason, counted(gap->count, "record")));
+  const std::size_t more = view.plan.omissions.size() + gaps.size() - lines.size();
+  if (more > 0) lines.push_back(left_to_report(more));
+  return list_of(fmt::format("Not covered, with the {} profile:", name_of(view.plan.profile)), lines);
 }
 
 std::string surprises(const View& view) {
