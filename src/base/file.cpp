@@ -127,6 +127,13 @@ std::string start_of_file(const Path& path, std::size_t size) {
   return start;
 }
 
+std::string_view special_kind_of(const Path& path) {
+  struct stat status{};
+  if (::lstat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) return {};
+  if (S_ISLNK(status.st_mode)) return "a symbolic link";
+  return S_ISFIFO(status.st_mode) ? "a pipe" : S_ISSOCK(status.st_mode) ? "a socket" : "a device";
+}
+
 void write_file(const Path& path, std::string_view content, Readers readers) {
   const std::string partial = fmt::format("{}.{}.partial", path.string(), ::getpid());
   const Descriptor fd(

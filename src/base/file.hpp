@@ -55,6 +55,9 @@ class MappedFile {
 // Up to `size` bytes from its start, and none if it cannot be read.
 [[nodiscard]] std::string start_of_file(const Path& path, std::size_t size);
 
+// "a symbolic link", "a pipe", "a socket" or "a device"; else empty. It opens nothing, and follows no link.
+[[nodiscard]] std::string_view special_kind_of(const Path& path);
+
 // Who may read a new file: whoever the umask lets, or only its owner.
 enum class Readers { usual, owner };
 

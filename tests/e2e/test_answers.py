@@ -2,9 +2,12 @@
 
 import base64
 import json
+import os
 import shlex
+import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from answers import CANNOT_SAY, NO, YES, answer, diff_answer, planted
@@ -234,6 +237,36 @@ def test_hidden_keys_are_replayed(pqtrial, dsa):
     torn = flipped(dsa.der("both"))
     files = {"good.der": dsa.der(), ".signing.key": torn, ".secrets/old": torn, ".git/x.key": torn, "._good.der": "x"}
     assert "2 of 3 files (.secrets/old and .signing.key)" in answer(pqtrial, replay(pqtrial, files), NO)["answer"]
+
+
+def bind_socket(path):
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "make"),
+    [
+        ("incoming", "a pipe", os.mkfifo),
+        ("old/.queue", "a pipe", os.mkfifo),
+        ("s", "a socket", bind_socket),
+        (".current", "a symbolic link", lambda path: path.symlink_to("../elsewhere/torn.der")),
+        ("old/.all", "a symbolic link", lambda path: path.symlink_to("../../elsewhere")),
+        (".unmounted", "a symbolic link", lambda path: path.symlink_to("../nowhere")),
+    ],
+)
+def test_an_entry_that_is_not_opened_is_listed_and_is_no_yes(pqtrial, dsa, monkeypatch, name, kind, make):
+    """Nothing writes to the pipes, so to open one would block."""
+    monkeypatch.chdir(pqtrial.folder)
+    for file, content in {"keys/old/good.der": dsa.der(), "elsewhere/torn.der": flipped(dsa.der("both"))}.items():
+        Path(file).parent.mkdir(parents=True)
+        Path(file).write_bytes(content)
+    assert pqtrial.bundled("replay", "keys", "--impl", "reference").code == YES
+    make(Path("keys", name))
+    result = pqtrial.bundled("replay", "keys", "--impl", "reference")
+    assert f"1 file could not be examined ({name})" in answer(pqtrial, result, CANNOT_SAY)["answer"]
+    assert f"{name}: it is {kind}" in result.stdout
+    assert {file["file"] for file in json.loads((result.out / "files.json").read_text())} == {"old/good.der", name}
 
 
 def test_a_key_that_is_not_its_certificates_is_no_yes(pqtrial, dsa):

@@ -249,8 +249,9 @@ class Matcher {
 }  // namespace
 
 Inventory read_artifacts(const Path& path, const std::vector<const ParameterSet*>& sets) {
+  std::vector<std::string> unread;
   const std::vector<Entry> entries =
-      read_entries(path, kMaxArtifactBytes, MappedFile::Links::refuse, nullptr, Hidden::read);
+      read_entries(path, kMaxArtifactBytes, MappedFile::Links::refuse, &unread, Hidden::read);
   Inventory inventory;
   std::set<std::string> described;
   for (const Entry& entry : entries) {
@@ -267,6 +268,13 @@ Inventory read_artifacts(const Path& path, const std::vector<const ParameterSet*
   }
   Matcher(found, inventory).match();
   for (Found& one : found) inventory.files.push_back(std::move(one.file));
+  for (const std::string& name : unread) {
+    const std::string_view kind = special_kind_of(path / name);
+    if (kind.empty()) continue;  // a repository's own folder, or what macOS adds
+    const std::string remark =
+        fmt::format("it is {}, so it is not opened. Replace it with a copy, or move it out", kind);
+    inventory.files.push_back({.name = name, .remark = remark, .may_hold_key = true});
+  }
   std::ranges::sort(inventory.files, {}, &StoredFile::name);
   return inventory;
 }
