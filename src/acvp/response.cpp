@@ -31,6 +31,7 @@ class Complaints {
   [[nodiscard]] std::size_t total() const { return total_; }
   void show() const {
     std::vector<std::string> lines;
+    lines.reserve(all_.size());
     for (const auto& [reason, first, count] : all_)
       lines.push_back(fmt::format("{}: {} (first: {})", counted(count, "case"), reason, first));
     const auto others = [](std::size_t count) { return "and " + counted(count, "other reason"); };
