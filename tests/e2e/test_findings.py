@@ -3,13 +3,12 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from conftest import BUILD, broken
+from test_edge import needs_avx2
 
 QUICK = ("--profile", "quick")
-HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text()
 
 
 def faulty(fault, label="f"):
@@ -96,6 +95,7 @@ def test_a_wrong_vector_is_not_held_against_the_library(pqtrial):
     assert result.code == 3 and "results for wrong.json are wrong" in result.stdout
 
 
+@needs_avx2
 def test_liboqs_has_two_verifier_defects(pqtrial, peers):
     peers("liboqs@0.13.0")
     result = pqtrial.run("--impl", "liboqs@0.13.0", "--impl", "reference", *QUICK)
@@ -103,7 +103,8 @@ def test_liboqs_has_two_verifier_defects(pqtrial, peers):
         "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range (FIPS 204, Algorithm 8)",
         "liboqs 0.13.0 refuses ML-DSA signatures with a hint on a zero low part (FIPS 204, Algorithm 40)",
     ]
-    assert titles(result) == (expected if HAS_AVX2 else [])
+    assert titles(result) == expected, result
+    assert failing_ids(pqtrial, result) == ["liboqs@0.13.0/ML-DSA/z-bound", "liboqs@0.13.0/ML-DSA/use-hint-zero"]
 
 
 @pytest.mark.parametrize(("peer", "family", "sets"), [("noble@0.2.0", "ML-DSA", "*"), ("pqmagic", "SLH-DSA", "*128f")])

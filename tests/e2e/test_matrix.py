@@ -17,13 +17,27 @@ def matrix(module_pqtrial, peers):
     return module_pqtrial.run(*impls, "--suite", "interop", "--set", "ML-KEM-768,ML-DSA-65", "--profile", "quick")
 
 
-def test_no_cell_is_empty_and_no_adapter_breaks(matrix):
+def test_no_cell_is_empty(matrix):
     cells = {(record["set"], *record["impls"]) for record in matrix.having(outcome="PASS")}
     assert cells == {(name, *pair) for name in ("ML-KEM-768", "ML-DSA-65") for pair in itertools.permutations(PEERS, 2)}
-    assert {record["class"] for record in matrix.having(outcome="FAIL")} <= {"INTEROP_FAILURE", "REJECTED_VALID"}
-    # Libgcrypt refuses empty contexts and messages; see docs/defects.md.
-    assert all("gcrypt" in record["impls"] for record in matrix.having(outcome="FAIL"))
     assert "~ marks relatives" in matrix.stdout
+
+
+def is_known_refusal(record):
+    """Libgcrypt refuses ML-DSA's empty context and empty message; see docs/defects.md."""
+    step = record["steps"][record["at_step"] - 1]
+    return (
+        (step["impl"], record["set"], step["status"]) == ("gcrypt", "ML-DSA-65", "refused")
+        and step["op"] in ("sign", "verify")
+        and any(step["in"].get(field, {}).get("size") == 0 for field in ("msg", "ctx"))
+        and record["class"] in ("INTEROP_FAILURE", "REJECTED_VALID")
+    )
+
+
+def test_every_failure_is_one_known_defect(matrix):
+    failures = matrix.having(outcome="FAIL")
+    assert failures, "Libgcrypt no longer has the defect: update docs/defects.md and this test"
+    assert [record["id"] for record in failures if not is_known_refusal(record)] == []
 
 
 def test_the_coverage_page_is_what_the_workers_declare(matrix):
