@@ -1,5 +1,5 @@
 // sdk_overhead PEER: prints what the harness adds, evidence included, to the time that ML-DSA-65 cases spend in the
-// library. The worker times each call, and the parsing of its key.
+// library. The worker times each call. Where it parses the key first, that counts as the harness's.
 #include <fmt/core.h>
 
 #include "base/system.hpp"
@@ -63,10 +63,8 @@ int main(int argc, char** argv) {
     if (round < 0) continue;
     whole += std::chrono::duration<double, std::nano>(Clock::now() - start).count();
     for (const Record& record : results.records) {
-      for (const auto& step : record.trial.steps) {
-        library += static_cast<double>(step->reply.observed(Observation::ns).value() +
-                                       step->reply.observed(Observation::prepare_ns).value_or(0));
-      }
+      for (const auto& step : record.trial.steps)
+        library += static_cast<double>(step->reply.observed(Observation::ns).value());
     }
   }
   fmt::print("{:.1f}%\n", 100 * (whole / library - 1));

@@ -20,10 +20,7 @@ void put(std::string& out, std::string_view name, std::string_view value) {
   out += value;
 }
 
-template <class Enum>
-void put(std::string& out, std::string_view name, std::optional<Enum> value) {
-  if (value) put(out, name, name_of(*value));
-}
+void put(std::string& out, std::string_view name, std::uint64_t number) { put(out, name, std::to_string(number)); }
 
 std::string text_of(std::string_view value, const Mask& mask = {}) {
   return valid_utf8(mask.excerpt(value, 0, kMaxText));
@@ -37,11 +34,18 @@ T require(const std::optional<T>& parsed, const Pair& field, const Mask& mask) {
 
 [[noreturn]] void garbage() { throw Violation("wrote something other than a frame on standard output"); }
 
-void read_ability(Identity& identity, const Pair& field, const Mask& mask) {
+// A `set` or a `can`. An adapter may be newer than this pqtrial, so a name that it does not know is only noted.
+void read_offer(Identity& identity, const Pair& field, const Mask& mask) {
   const std::size_t space = field.value.find(' ');
   const auto family = named<Family>(field.value.substr(0, space));
   const auto feature = named<Feature>(field.value.substr(space + 1));
-  identity.features.emplace(require(family, field, mask), require(feature, field, mask));
+  if (field.name == "can" && family && feature) {
+    identity.features.emplace(*family, *feature);
+  } else if (const ParameterSet* set = find_set(field.value); field.name == "set" && set) {
+    identity.sets.insert(set);
+  } else {
+    identity.unknown.push_back(text_of(field.value, mask));
+  }
 }
 
 }  // namespace
@@ -75,21 +79,13 @@ void append_request(std::string& out, const Case& c, const Call& call, std::uint
   append_u32(out, 0);
   put(out, "op", name_of(call.op));
   put(out, "set", c.set->name);
-  put(out, "id", std::to_string(id));
-  put(out, "interface", call.interface);
-  put(out, "encoding", call.encoding);
-  put(out, "form", call.form);
-  put(out, "measure", call.repeat.measure);
-  if (call.deterministic) put(out, "deterministic", "1");
-  if (call.repeat.count > 0) put(out, "repeat", std::to_string(call.repeat.count));
-  if (call.repeat.threads > 0) put(out, "threads", std::to_string(call.repeat.threads));
-  if (call.repeat.vary) put(out, "vary", std::to_string(*call.repeat.vary));
+  put(out, "id", id);
+  for_each_given_option(call, [&](std::string_view name, auto value) { put(out, name, value); });
   thread_local Bytes scratch;
   for (const auto& [field, value] : call.inputs) {
     const ByteView bytes = with_edits(c.payload_of(value)->bytes(), value.edits, scratch);
     put(out, name_of(field), as_text(bytes));
     if (field == Field::msg && call.hash) {
-      put(out, "hash", call.hash->name);
       const Bytes digest = call.hash->digest(bytes);
       put(out, "digest", as_text(call.zero_digest ? Bytes(digest.size()) : digest));
       put(out, "oid", as_text(call.hash->der_oid()));
@@ -150,11 +146,7 @@ Identity read_hello(const std::vector<Pair>& fields, const Mask& mask) {
     if (name == "slowness") identity.slowness = std::clamp(require(parse_count(value), field, mask), 1UL, kMaxSlowness);
     if (name == "parsing") identity.parses_outside = value == "outside";
     if (name == "threads") identity.threads = value == "1";
-    if (name == "can") read_ability(identity, field, mask);
-    if (name == "set") {
-      const ParameterSet* set = find_set(value);
-      identity.sets.insert(require(set ? std::optional{set} : std::nullopt, field, mask));
-    }
+    if (name == "can" || name == "set") read_offer(identity, field, mask);
     if (name == "cannot") {
       const std::size_t colon = value.find(':');
       identity.gaps.emplace(text_of(value.substr(0, colon)), text_of(trimmed(value.substr(colon + 1)), mask));

@@ -12,28 +12,6 @@ namespace {
 
 constexpr Rule kStaysAlive{kStaysAliveId, "pqtrial: no crash or hang", "a run of requests, though none of them alone"};
 
-bool promises(const Job& job, Field field) {
-  const Step& step = *job.step;
-  switch (step.call.op) {
-    case Op::keygen:
-      if (step.impl->can(job.owner->set->family, Feature::key_expanded))
-        return field == Field::pk || field == Field::sk;
-      return field == Field::pk || (field == Field::seed && step.call.inputs.empty());
-    case Op::encaps:
-      return field == Field::ct || field == Field::ss;
-    case Op::decaps:
-      return field == Field::ss;
-    case Op::sign:
-      return field == Field::sig;
-    case Op::export_key:
-      return field == Field::data;
-    case Op::issue:
-      return field == Field::cert;
-    default:
-      return false;
-  }
-}
-
 // A worker's words, and a breach of the protocol that quotes them, could hold the secret that a step took.
 void withhold_words(Reply& reply) {
   const bool from_worker = reply.status <= Status::error && !reply.reason.empty();
@@ -43,11 +21,14 @@ void withhold_words(Reply& reply) {
 
 // A reply without its outputs would leave checks with nothing to fail on.
 void inspect(const Job& job) {
+  const Step& step = *job.step;
   Reply& reply = job.step->reply;
-  if (job.step->took_secret) withhold_words(reply);
+  if (step.took_secret) withhold_words(reply);
   if (reply.status != Status::ok) return;
-  for (const Field field : all_of<Field>()) {
-    if (promises(job, field) && !reply.output(field)) {
+  for (Field field : operation(step.call.op).outputs) {
+    // A library without expanded keys gives the seed in their place, unless that was the input.
+    if (field == Field::sk && !step.impl->can(job.owner->set->family, Feature::key_expanded)) field = Field::seed;
+    if (!reply.output(field) && !(field == Field::seed && step.call.input(field))) {
       reply = {.status = Status::error,
                .reason = fmt::format("the worker answered ok, but sent no {}", name_of(field))};
       return;

@@ -1,4 +1,4 @@
-// Runs cases on workers. A Pool knows how to start each implementation; a Crew is one thread's set of its workers.
+// Runs cases on workers. A Pool knows how to start each implementation; a WorkerSet is one thread's set of its workers.
 #pragma once
 
 #include "engine/worker.hpp"

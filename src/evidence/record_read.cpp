@@ -29,6 +29,17 @@ int read_position(const Json& json, std::size_t count) {
 
 bool is_withheld(const Json& json) { return json.is_text() && json.text() == "withheld"; }
 
+void read_option(const Json& json, bool& option) { option = json.boolean(); }
+void read_option(const Json& json, std::uint64_t& option) { option = json.count(); }
+void read_option(const Json& json, std::optional<std::uint64_t>& option) { option = json.count(); }
+void read_option(const Json& json, const Prehash*& option) {
+  option = known(find_prehash(json.text()), json.text(), json.key());
+}
+template <class Enum>
+void read_option(const Json& json, std::optional<Enum>& option) {
+  option = read_name<Enum>(json);
+}
+
 class RecordReader {
  public:
   RecordReader(const Plan& plan, const Pack& pack) : plan_(plan), pack_(pack) {}
@@ -96,21 +107,17 @@ class RecordReader {
     Reply reply{read_name<Status>(json["status"])};
     for (const Json& member : json.members()) {
       const std::string_view key = member.key();
-      if (key == "interface") call.interface = read_name<Interface>(member);
-      if (key == "hash") call.hash = known(find_prehash(member.text()), member.text(), key);
-      if (key == "deterministic") call.deterministic = member.boolean();
-      if (key == "encoding") call.encoding = read_name<Encoding>(member);
-      if (key == "form") call.form = read_name<KeyForm>(member);
-      if (key == "repeat") call.repeat.count = member.count();
-      if (key == "measure") call.repeat.measure = read_name<Measure>(member);
-      if (key == "vary") call.repeat.vary = member.count();
-      if (key == "threads") call.repeat.threads = member.count();
+      for_each_option(call, [&](std::string_view name, auto& option) {
+        if (name == key) read_option(member, option);
+      });
       if (key == "route") reply.route = read_name<Route>(member);
       if (key == "reason") reply.reason = member.text();
       if (key == "changed") reply.changed = member.text();
       if (key == "observed") {
-        for (const Json& seen : member.members())
-          reply.observations.emplace_back(read_key<Observation>(seen), seen.count());
+        for (const Json& seen : member.members()) {
+          // Older bundles hold this one, which no check is about.
+          if (seen.key() != "prepare-ns") reply.observations.emplace_back(read_key<Observation>(seen), seen.count());
+        }
       }
     }
     for (const Json& input : json["in"].members()) call.inputs.push_back({read_key<Field>(input), read_value(input)});

@@ -67,22 +67,9 @@ class RecordWriter {
     json_.end_object();
   }
 
-  template <class Enum>
-  void write(std::string_view name, std::optional<Enum> value) {
-    if (value) json_.member(name, name_of(*value));
-  }
-
   void write(const Call& call) {
     json_.member("op", name_of(call.op));
-    write("interface", call.interface);
-    if (call.hash) json_.member("hash", call.hash->name);
-    if (call.deterministic) json_.member("deterministic", true);
-    write("encoding", call.encoding);
-    write("form", call.form);
-    if (call.repeat.count > 0) json_.member("repeat", call.repeat.count);
-    write("measure", call.repeat.measure);
-    if (call.repeat.vary) json_.member("vary", *call.repeat.vary);
-    if (call.repeat.threads > 0) json_.member("threads", call.repeat.threads);
+    for_each_given_option(call, [&](std::string_view name, auto value) { json_.member(name, value); });
     json_.key("in").object();
     for (const auto& [field, value] : call.inputs) write(name_of(field), value);
     json_.end_object();

@@ -33,6 +33,35 @@ struct Call {
   [[nodiscard]] const Value* input(Field field) const;
 };
 
+// The one table of a call's options: each with its name on the wire and in the evidence, in the evidence's order.
+void for_each_option(auto& call, auto visit) {
+  visit("interface", call.interface);
+  visit("hash", call.hash);
+  visit("deterministic", call.deterministic);
+  visit("encoding", call.encoding);
+  visit("form", call.form);
+  visit("repeat", call.repeat.count);
+  visit("measure", call.repeat.measure);
+  visit("vary", call.repeat.vary);
+  visit("threads", call.repeat.threads);
+}
+
+// The same for those that the call has. Each value is a name, a number or `true`.
+void for_each_given_option(const Call& call, auto visit) {
+  for_each_option(call, [&]<class T>(std::string_view name, const T& option) {
+    if (!option) return;
+    if constexpr (std::integral<T>) {
+      visit(name, option);
+    } else if constexpr (std::is_pointer_v<T>) {
+      visit(name, option->name);
+    } else if constexpr (std::integral<typename T::value_type>) {
+      visit(name, *option);
+    } else {
+      visit(name, name_of(*option));
+    }
+  });
+}
+
 // What is signed, by way of one interface.
 struct Message {
   Interface interface;

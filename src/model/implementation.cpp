@@ -5,53 +5,24 @@
 namespace pqtrial {
 namespace {
 
-std::optional<Feature> feature_for(const Call& call, const Input& input) {
-  const bool checks = call.op == Op::check;
-  switch (input.field) {
-    case Field::seed:
-      if (call.op == Op::keygen) return Feature::keygen_seed;
-      if (call.op == Op::sign || call.op == Op::decaps) return Feature::key_seed;
-      return std::nullopt;
-    case Field::pk:
-      return checks ? std::optional{Feature::check_pk} : std::nullopt;
-    case Field::sk:
-      return checks ? Feature::check_sk : Feature::key_expanded;
-    case Field::m:
-      return Feature::encaps_given;
-    case Field::rnd:
-      return Feature::hedged;
-    case Field::spki:
-      return Feature::spki;
-    case Field::pkcs8:
-      return Feature::pkcs8;
-    case Field::ctx: {
-      const Value& context = input.value;
-      const bool empty = context.payload && context.payload->size() == 0 && context.edits.empty();
-      return empty ? std::nullopt : std::optional{Feature::context};
-    }
-    default:
-      return std::nullopt;
+// The first feature that the call needs and that `lacks` holds for.
+std::optional<Feature> first_lacking(const Call& call, auto lacks) {
+  const Operation& row = operation(call.op);
+  std::optional<Feature> first;
+  const auto need = [&](std::optional<Feature> feature) {
+    if (!first && feature && lacks(*feature)) first = feature;
+  };
+  const auto need_for = [&](const auto& takes, auto name) {
+    for (const auto& one : takes) need(one.name == name ? one.if_given : std::nullopt);
+  };
+  if (row.feature) need(row.feature(call));
+  for (const auto& input : row.inputs) need(call.input(input.name) ? std::nullopt : input.if_absent);
+  for (const auto& [field, value] : call.inputs) {
+    const bool is_empty = value.payload && value.payload->size() == 0 && value.edits.empty();
+    if (field != Field::ctx || !is_empty) need_for(row.inputs, field);
   }
-}
-
-std::optional<Feature> feature_for(const Call& call) {
-  switch (call.op) {
-    case Op::keygen:
-      return call.inputs.empty() ? std::optional{Feature::keygen_random} : std::nullopt;
-    case Op::encaps:
-      return call.input(Field::m) ? std::nullopt : std::optional{Feature::encaps_random};
-    case Op::sign:
-    case Op::verify:
-      return named<Feature>(name_of(*call.interface));
-    case Op::export_key:
-      return call.form == KeyForm::spki ? Feature::spki : Feature::pkcs8;
-    case Op::issue:
-      return Feature::x509_issue;
-    case Op::verify_cert:
-      return Feature::x509_verify;
-    default:
-      return std::nullopt;
-  }
+  for_each_given_option(call, [&](std::string_view name, auto) { need_for(row.options, name); });
+  return first;
 }
 
 }  // namespace
@@ -84,12 +55,9 @@ std::optional<std::string> Identity::declines(const ParameterSet& set, const Cal
       return reason;
     }
   }
-  const auto lacks = [&](std::optional<Feature> feature) { return feature && !can(set.family, *feature); };
-  if (const auto feature = feature_for(call); lacks(feature)) return why_not(set.family, *feature);
-  for (const Input& input : call.inputs) {
-    if (const auto feature = feature_for(call, input); lacks(feature)) return why_not(set.family, *feature);
+  if (const auto feature = first_lacking(call, [&](Feature one) { return !can(set.family, one); })) {
+    return why_not(set.family, *feature);
   }
-  if (call.deterministic && lacks(Feature::deterministic)) return why_not(set.family, Feature::deterministic);
   if (call.repeat.threads > 0 && !threads) return "makes no promise that one key works from several threads";
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "model/call.hpp"
+#include "model/operations.hpp"
 
 namespace pqtrial {
 
@@ -23,6 +23,7 @@ struct Identity {
   std::set<const ParameterSet*> sets;
   std::set<std::pair<Family, Feature>> features;
   std::map<std::string, std::string, std::less<>> gaps;  // subject → reason
+  std::vector<std::string> unknown;  // sets and abilities that this pqtrial does not know; not in the evidence
   std::uint64_t slowness = 1;
   bool parses_outside = false;
   bool threads = false;

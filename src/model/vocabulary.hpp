@@ -9,7 +9,8 @@
 
 namespace pqtrial {
 
-enum class Op { keygen, encaps, decaps, sign, verify, check, export_key, issue, verify_cert };
+// Each has its row, with its spelling, in operations.hpp.
+enum class Op { keygen, encaps, decaps, sign, verify, check, export_key, issue, verify_cert, last = verify_cert };
 enum class Interface { pure, prehash, internal, mu };
 enum class Encoding { der, pem };
 enum class KeyForm { spki, library_default, seed, expanded, both };
@@ -17,7 +18,7 @@ enum class Measure { time, laps, memory, leak };
 // The byte strings of requests and replies.
 enum class Field { seed, pk, sk, m, ct, ss, msg, ctx, rnd, mu, sig, spki, pkcs8, data, cert, issuer, laps };
 // The numbers of replies.
-enum class Observation { ns, heap, stack, leaked, distinct, prepare_ns };
+enum class Observation { ns, heap, stack, leaked, distinct };
 enum class Route { api, internal, rng, framed };
 // A worker answers with one of the first four. `skipped` is a step whose input never came to be.
 enum class Status { ok, refused, unsupported, error, crash, timeout, skipped, pending };
@@ -71,9 +72,6 @@ template <>
 inline constexpr auto kNames<Family> =
     spelled("ML-KEM", "ML-DSA", "SLH-DSA", "Aigis-Enc", "Aigis-Sig", "other-KEM", "other-signature");
 template <>
-inline constexpr auto kNames<Op> =
-    spelled("keygen", "encaps", "decaps", "sign", "verify", "check", "export", "issue", "verify-cert");
-template <>
 inline constexpr auto kNames<Interface> = spelled("pure", "prehash", "internal", "mu");
 template <>
 inline constexpr auto kNames<Encoding> = spelled("der", "pem");
@@ -85,7 +83,7 @@ template <>
 inline constexpr auto kNames<Field> = spelled("seed", "pk", "sk", "m", "ct", "ss", "msg", "ctx", "rnd", "mu", "sig",
                                               "spki", "pkcs8", "data", "cert", "issuer", "laps");
 template <>
-inline constexpr auto kNames<Observation> = spelled("ns", "heap", "stack", "leaked", "distinct", "prepare-ns");
+inline constexpr auto kNames<Observation> = spelled("ns", "heap", "stack", "leaked", "distinct");
 template <>
 inline constexpr auto kNames<Route> = spelled("api", "internal", "rng", "framed");
 template <>
