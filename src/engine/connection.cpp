@@ -26,8 +26,8 @@ constexpr const char* kShortfall = "left a request without a reply";
 
 double expected_seconds(const Job& job) {
   const Call& call = job.step->call;
-  std::uint64_t micros = cost_of(*job.owner->set, call.op);
-  for (const Input& input : call.inputs) micros += job.owner->payload_of(input.value)->size() / 200;
+  std::uint64_t micros = cost_of(job.set(), call.op);
+  for (const Input& input : call.inputs) micros += job.owner->size_of(input.value) / 200;
   const std::uint64_t rounds = call.repeat.measure == Measure::leak ? 4 : std::max(call.repeat.threads, 1UL);
   return 1e-6 * static_cast<double>(micros * job.step->impl->slowness * std::max(call.repeat.count, 1UL) * rounds);
 }
@@ -133,7 +133,12 @@ Connection::Attempt Connection::exchange(std::span<const Job> jobs, double haste
       if (unsent.empty()) {
         requests_.clear();
         for (; attempt.sent < jobs.size() && requests_.size() < kBatchBytes; ++attempt.sent) {
-          wire::append_request(requests_, *jobs[attempt.sent].owner, jobs[attempt.sent].step->call, ++sent_);
+          const Job& job = jobs[attempt.sent];
+          if (job.ends_session) {
+            wire::append_end(requests_, job.step->call, ++sent_);
+          } else {
+            wire::append_request(requests_, *job.owner, job.step->call, ++sent_);
+          }
         }
         unsent = requests_;
       }

@@ -16,6 +16,9 @@ struct Limits {
 struct Job {
   const Case* owner;
   Step* step;
+  bool ends_session = false;  // the request is not the step's call, but the end of its session
+
+  [[nodiscard]] const ParameterSet& set() const { return owner->set_of(step->call); }
 };
 
 struct Death {

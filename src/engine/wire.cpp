@@ -22,6 +22,13 @@ void put(std::string& out, std::string_view name, std::string_view value) {
 
 void put(std::string& out, std::string_view name, std::uint64_t number) { put(out, name, std::to_string(number)); }
 
+// Fills in the size of the frame that runs from `start` to the end.
+void close_frame(std::string& out, std::size_t start) {
+  std::string size;
+  append_u32(size, out.size() - start - 4);
+  size.copy(&out[start], 4);
+}
+
 std::string text_of(std::string_view value, const Mask& mask = {}) {
   return valid_utf8(mask.excerpt(value, 0, kMaxText));
 }
@@ -78,12 +85,12 @@ void append_request(std::string& out, const Case& c, const Call& call, std::uint
   const std::size_t start = out.size();
   append_u32(out, 0);
   put(out, "op", name_of(call.op));
-  put(out, "set", c.set->name);
+  put(out, "set", c.set_of(call).name);
   put(out, "id", id);
   for_each_given_option(call, [&](std::string_view name, auto value) { put(out, name, value); });
   thread_local Bytes scratch;
   for (const auto& [field, value] : call.inputs) {
-    const ByteView bytes = with_edits(c.payload_of(value)->bytes(), value.edits, scratch);
+    const ByteView bytes = c.view_of(value, scratch);
     put(out, name_of(field), as_text(bytes));
     if (field == Field::msg && call.hash) {
       const Bytes digest = call.hash->digest(bytes);
@@ -91,9 +98,16 @@ void append_request(std::string& out, const Case& c, const Call& call, std::uint
       put(out, "oid", as_text(call.hash->der_oid()));
     }
   }
-  std::string size;
-  append_u32(size, out.size() - start - 4);
-  size.copy(&out[start], 4);
+  close_frame(out, start);
+}
+
+void append_end(std::string& out, const Call& call, std::uint64_t id) {
+  const std::size_t start = out.size();
+  append_u32(out, 0);
+  put(out, "op", "end");
+  put(out, "id", id);
+  put(out, "session", call.session);
+  close_frame(out, start);
 }
 
 bool echoes(const std::vector<Pair>& reply, std::uint64_t id) {
@@ -123,7 +137,6 @@ Reply read_reply(const std::vector<Pair>& fields, const Mask& mask) {
     }
   }
   if (reply.status == Status::pending) throw Violation("sent a reply with no status");
-  if (reply.status != Status::ok) reply.outputs.clear();
   // Workers may order their fields as they like, and records must not depend on it.
   std::ranges::sort(reply.outputs, {}, &Output::field);
   std::ranges::sort(reply.observations);
@@ -146,6 +159,7 @@ Identity read_hello(const std::vector<Pair>& fields, const Mask& mask) {
     if (name == "slowness") identity.slowness = std::clamp(require(parse_count(value), field, mask), 1UL, kMaxSlowness);
     if (name == "parsing") identity.parses_outside = value == "outside";
     if (name == "threads") identity.threads = value == "1";
+    if (name == "sessions") identity.sessions = value == "1";
     if (name == "can" || name == "set") read_offer(identity, field, mask);
     if (name == "cannot") {
       const std::size_t colon = value.find(':');

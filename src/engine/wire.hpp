@@ -29,6 +29,8 @@ struct Pair {
 
 // Every input must be at hand in `c`.
 void append_request(std::string& out, const Case& c, const Call& call, std::uint64_t id);
+// Tells the worker to free the state of the session that the call is in.
+void append_end(std::string& out, const Call& call, std::uint64_t id);
 // Whether the reply repeats the request's id. It may have none; another one is OutOfStep.
 [[nodiscard]] bool echoes(const std::vector<Pair>& reply, std::uint64_t id);
 [[nodiscard]] Reply read_reply(const std::vector<Pair>& fields, const Mask& mask = {});

@@ -10,8 +10,6 @@
 namespace pqtrial {
 namespace {
 
-// Outside signals are borne this many times in a row. Past that it is likely the kernel's answer to the request itself.
-constexpr int kPatience = 10;
 // A kind of request is given up after 24 crashes or 3 hangs, and all kinds after 3 of them, if none was ever answered.
 constexpr int kMaxStrikes = 24;
 constexpr int kStrikesForHang = 8;
@@ -27,12 +25,12 @@ void record(const Job& job, const Death& death) { job.step->reply = {.status = d
 
 void Health::answered(std::span<const Job> jobs) {
   const std::lock_guard lock(mutex_);
-  for (const Job& job : jobs) answered_.insert({job.owner->set, job.step->call.op});
+  for (const Job& job : jobs) answered_.insert(kind_of(job));
 }
 
 void Health::died(const Job& job, const Death& death) {
   const std::lock_guard lock(mutex_);
-  const Kind kind{job.owner->set, job.step->call.op};
+  const Kind kind = kind_of(job);
   const bool hung = death.status == Status::timeout;
   has_hung_ = has_hung_ || hung;
   strikes_[kind] += hung ? kStrikesForHang : 1;
@@ -41,7 +39,7 @@ void Health::died(const Job& job, const Death& death) {
 
 std::optional<Death> Health::gives_up_on(const Job& job) const {
   const std::lock_guard lock(mutex_);
-  const Kind kind{job.owner->set, job.step->call.op};
+  const Kind kind = kind_of(job);
   const bool hopeless = answered_.empty() && abandoned_.size() >= kMaxAbandonedKinds;
   const auto cause = hopeless ? abandoned_.begin() : abandoned_.find(kind);
   if (cause == abandoned_.end() || answered_.contains(kind)) return std::nullopt;
@@ -50,7 +48,7 @@ std::optional<Death> Health::gives_up_on(const Job& job) const {
 
 bool Health::expects_hang(const Job& job) const {
   const std::lock_guard lock(mutex_);
-  return has_hung_ && !answered_.contains({job.owner->set, job.step->call.op});
+  return has_hung_ && !answered_.contains(kind_of(job));
 }
 
 bool Health::is_clean() const {
@@ -64,7 +62,7 @@ void Health::lost_step(const Job& job, const Death& death) {
   throw TrialError(fmt::format(
       "{}: its adapter does not give one reply to each request, so nothing can be said of the library. That "
       "happened {} times, last on {} {}: {}. Repair the adapter",
-      job.step->impl->label, kMaxLostSteps, job.owner->set->name, name_of(job.step->call.op), death.reason));
+      job.step->impl->label, kMaxLostSteps, job.set().name, name_of(job.step->call.op), death.reason));
 }
 
 Worker::Worker(Launch launch, const Limits& limits, std::shared_ptr<Health> health)
@@ -105,6 +103,7 @@ void Worker::disconnect() {
   greeted_ = false;
   orphaned_.insert(orphaned_.end(), uncounted_.begin(), uncounted_.end());
   uncounted_.clear();
+  sessions_.clear();
 }
 
 void Worker::lose_step(const Job& near, const Death& death) {
@@ -181,6 +180,12 @@ void Worker::end_group(std::vector<Incident>& incidents) {
   }
 }
 
+void Worker::blame(const Job& job, const Death& death) {
+  if (death.out_of_step) health_->lost_step(job, death);
+  health_->died(job, death);
+  record(job, death);
+}
+
 bool Worker::answer_alone(const Job& job) {
   for (int tries = 1;; ++tries) {
     if (const auto death = health_->gives_up_on(job)) {
@@ -194,12 +199,8 @@ bool Worker::answer_alone(const Job& job) {
     // A used worker may die of an earlier request's damage, so a fresh one has to confirm a crash.
     const bool in_doubt = death.from_outside || (!fresh && death.status != Status::timeout);
     if (in_doubt && tries < kPatience) continue;
-    if (death.out_of_step) {
-      lost_step_.reset();
-      health_->lost_step(job, death);
-    }
-    health_->died(job, death);
-    record(job, death);
+    if (death.out_of_step) lost_step_.reset();
+    blame(job, death);
     return true;
   }
 }
@@ -234,6 +235,42 @@ void Worker::answer(std::span<const Job> jobs, std::vector<Incident>& incidents)
       incidents.push_back({jobs[std::min(result.answered, result.sent - 1)], *result.death});
     jobs = jobs.subspan(result.sent);
   }
+}
+
+std::optional<Death> Worker::answer_once(const Job& job) {
+  if (const auto death = health_->gives_up_on(job)) {
+    record(job, *death);
+    return std::nullopt;
+  }
+  if (auto death = make_ready(job.step->impl)) return death;
+  std::optional<Death> death = connection_->exchange({&job, 1}, health_->expects_hang(job) ? kHaste : 1).death;
+  // Replies without ids could only be counted by ending the process, and its sessions with it.
+  if (!death && !connection_->is_in_step())
+    death = {Status::error, "the worker has sessions, but left out a reply's id"};
+  if (!death && job.ends_session && job.step->reply.status != Status::ok) {
+    death = {Status::error, "the worker did not answer ok"};
+  }
+  if (death) {
+    job.step->reply = {};
+    disconnect();
+    require_unchanged_files(*job.step->impl, Missing::is_allowed);
+    return death;
+  }
+  health_->answered({&job, 1});
+  std::erase_if(sessions_, [&](const Job& open) { return open.step->shares_session_with(*job.step); });
+  if (job.step->call.session > 0 && !job.ends_session) sessions_.push_back(job);
+  return std::nullopt;
+}
+
+std::optional<Incident> Worker::end_sessions() {
+  for (const Job& last : std::exchange(sessions_, {})) {
+    Step end{last.step->impl, last.step->call};
+    if (std::optional<Death> death = answer_once({last.owner, &end, true})) {
+      death->reason.insert(0, "at the end of the session, ");
+      return Incident{last, *std::move(death)};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace pqtrial

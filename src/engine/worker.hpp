@@ -28,7 +28,9 @@ class Health {
   std::atomic<bool> ends_badly = false;
 
  private:
-  using Kind = std::pair<const ParameterSet*, Op>;
+  using Kind = std::tuple<const ParameterSet*, Op, bool>;  // the last: in a session
+  static Kind kind_of(const Job& job) { return {&job.set(), job.step->call.op, job.step->call.session > 0}; }
+
   mutable std::mutex mutex_;
   std::set<Kind> answered_;
   std::map<Kind, int> strikes_;
@@ -37,7 +39,10 @@ class Health {
   int lost_steps_ = 0;
 };
 
-// A death that no single request reproduced.
+// Outside signals are borne this many times in a row. Past that it is likely the kernel's answer to the request itself.
+inline constexpr int kPatience = 10;
+
+// A death that no single request, or no case with sessions, reproduced.
 struct Incident {
   Job first_unanswered;
   Death death;
@@ -65,11 +70,21 @@ class Worker {
   void forget_replies();
   void end_group(std::vector<Incident>& incidents);
 
+  // Answers a job that is in a session, or that comes while one is open. If the process dies its sessions are lost, so
+  // trying again is left to the caller.
+  [[nodiscard]] std::optional<Death> answer_once(const Job& job);
+  [[nodiscard]] bool has_open_session() const { return !sessions_.empty(); }
+  // If the process dies of that, the result names the session's last job.
+  std::optional<Incident> end_sessions();
+  // Gives up the process, with its sessions. The next request starts another.
+  void disconnect();
+  // For a death that the caller has confirmed.
+  void blame(const Job& job, const Death& death);
+
  private:
   std::variant<Identity, Death> connect();
   // Empty if it has a process that is ready for requests.
   std::optional<Death> make_ready(Impl impl);
-  void disconnect();
   Connection::Attempt attempt(std::span<const Job> jobs);
   // On a process that ends with these jobs.
   Connection::Attempt counted_attempt(std::span<const Job> jobs);
@@ -88,6 +103,7 @@ class Worker {
   bool greeted_ = false;
   // The group's jobs whose replies no id vouches for: those of the process that runs, and of those that have died.
   std::vector<Job> uncounted_, orphaned_;
+  std::vector<Job> sessions_;  // the latest job of each open one
   bool counting_ = false;
   std::optional<Incident> lost_step_;  // until a single request explains it
 };

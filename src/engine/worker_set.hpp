@@ -49,7 +49,10 @@ class WorkerSet {
   [[nodiscard]] Reply ask(Impl impl, const ParameterSet& set, Call call);
 
  private:
-  // Throws Worker::LostStep.
+  Worker& worker_of(Impl impl);
+  // These three throw Worker::LostStep. The first gives the death that lost a session, if there was one.
+  std::optional<Incident> try_in_order(const Case& c, std::vector<Incident>& incidents);
+  void answer_in_order(const Case& c, std::vector<Incident>& incidents);
   std::vector<Judgement> answer_and_judge(const std::vector<Case>& cases, std::vector<Incident>& incidents);
 
   Pool& pool_;

@@ -41,7 +41,9 @@ void write_implementation(JsonWriter& json, const Implementation& impl) {
     if (!features.empty()) json.list(name_of(family), features);
   }
   json.end_object().table("cannot", impl.gaps).member("slowness", impl.slowness);
-  json.member("parsing", impl.parses_outside ? "outside" : "inside").member("threads", impl.threads).end_object();
+  json.member("parsing", impl.parses_outside ? "outside" : "inside").member("threads", impl.threads);
+  if (impl.sessions) json.member("sessions", true);
+  json.end_object();
 }
 
 template <class Map>
@@ -80,6 +82,7 @@ Implementation read_implementation(const Json& json) {
   impl.slowness = json["slowness"].count();
   impl.parses_outside = json["parsing"].text() == "outside";
   impl.threads = json["threads"].boolean();
+  if (const auto sessions = json.find("sessions")) impl.sessions = sessions->boolean();
   return impl;
 }
 
@@ -90,7 +93,8 @@ bool same_files(const std::vector<HashedFile>& a, const std::vector<HashedFile>&
 // Null if there is none.
 const char* part_that_differs(const Implementation& a, const Implementation& b) {
   const auto facts = [](const Implementation& i) {
-    return std::tie(i.role, i.library, i.version, i.variant, i.wraps, i.sets, i.features, i.slowness, i.threads);
+    return std::tie(i.role, i.library, i.version, i.variant, i.wraps, i.sets, i.features, i.slowness, i.threads,
+                    i.sessions);
   };
   if (a.launcher != b.launcher) return "the launcher";
   if (a.environment != b.environment) return "the names given to --env";

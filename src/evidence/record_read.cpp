@@ -8,6 +8,7 @@ namespace pqtrial {
 namespace {
 
 constexpr std::uint64_t kMaxGenerated = 64 << 20;
+constexpr std::uint64_t kMaxJoined = 128 << 20;
 
 // Most records repeat their neighbours' texts, and `interned` takes a lock.
 std::string_view lasting(std::string_view text) {
@@ -84,6 +85,11 @@ class RecordReader {
     Value value;
     if (const auto step = json.find("step")) {
       value = StepRef{read_position(*step, c_.steps.size())}[read_name<Field>(json["output"])];
+    } else if (const auto parts = json.find("join")) {
+      for (const Json& part : parts->items()) value.parts.push_back(read_value(part));
+      if (!value.is_join() || (c_.has(value) && c_.size_of(value) > kMaxJoined)) {
+        throw InputError("a joined value has no parts, or is over 128 MiB");
+      }
     } else if (const auto label = json.find("generate")) {
       if (label->text().empty() || json["size"].count() > kMaxGenerated) {
         throw InputError("a generated input has no label, or is over 64 MiB");
@@ -110,6 +116,7 @@ class RecordReader {
       for_each_option(call, [&](std::string_view name, auto& option) {
         if (name == key) read_option(member, option);
       });
+      if (key == "set") call.set = read_set(member);
       if (key == "route") reply.route = read_name<Route>(member);
       if (key == "reason") reply.reason = member.text();
       if (key == "changed") reply.changed = member.text();

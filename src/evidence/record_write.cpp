@@ -39,6 +39,10 @@ class RecordWriter {
 
   void write(std::string_view name, const Value& value) {
     json_.key(name);
+    write(value);
+  }
+
+  void write(const Value& value) {
     if (value.secret) {
       json_.value("withheld");
       return;
@@ -46,6 +50,10 @@ class RecordWriter {
     json_.object();
     if (value.is_output()) {
       json_.member("step", value.step + 1).member("output", name_of(value.field));
+    } else if (value.is_join()) {
+      json_.key("join").array();
+      for (const Value& part : value.parts) write(part);
+      json_.end_array();
     } else if (value.payload->is_generated()) {
       json_.member("generate", value.payload->label()).member("size", value.payload->size());
     } else {
@@ -69,6 +77,7 @@ class RecordWriter {
 
   void write(const Call& call) {
     json_.member("op", name_of(call.op));
+    if (call.set) json_.member("set", call.set->name);
     for_each_given_option(call, [&](std::string_view name, auto value) { json_.member(name, value); });
     json_.key("in").object();
     for (const auto& [field, value] : call.inputs) write(name_of(field), value);

@@ -61,6 +61,11 @@ Call verify(Input key, const Message& message, Value sig) {
 
 Call check(Input key) { return {Op::check, {std::move(key)}}; }
 
+Call in_session(std::uint64_t session, Call call) {
+  call.session = session;
+  return call;
+}
+
 }  // namespace call
 
 const Output* Reply::output(Field field) const {

@@ -26,6 +26,9 @@ struct Call {
   std::optional<Encoding> encoding;
   std::optional<KeyForm> form;
   Repeat repeat;
+  // Calls of one case to one implementation that have the same number, from 1, share state in its worker.
+  std::uint64_t session = 0;
+  const ParameterSet* set = nullptr;  // null for the case's
   // Sends zeros as the prehash's digest, to learn whether the library hashes the message itself. Never in evidence.
   bool zero_digest = false;
 
@@ -44,6 +47,7 @@ void for_each_option(auto& call, auto visit) {
   visit("measure", call.repeat.measure);
   visit("vary", call.repeat.vary);
   visit("threads", call.repeat.threads);
+  visit("session", call.session);
 }
 
 // The same for those that the call has. Each value is a name, a number or `true`.
@@ -91,6 +95,7 @@ namespace call {
 [[nodiscard]] Call sign(Input key, const Message& message, const Signing& signing);
 [[nodiscard]] Call verify(Input key, const Message& message, Value sig);
 [[nodiscard]] Call check(Input key);
+[[nodiscard]] Call in_session(std::uint64_t session, Call call);
 }  // namespace call
 
 struct Output {
@@ -102,8 +107,8 @@ struct Reply {
   Status status = Status::pending;
   Route route = Route::api;
   std::string reason;
-  std::string changed;  // the input that the library altered, if any
-  std::vector<Output> outputs;
+  std::string changed;          // the input that the library altered, if any
+  std::vector<Output> outputs;  // a refusal has none, but for `data` in a session
   std::vector<std::pair<Observation, std::uint64_t>> observations;
 
   [[nodiscard]] const Output* output(Field field) const;

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace pqtrial {
+namespace {
+
+// What a session answers depends on all that it was asked before, so no two cases may share its steps.
+void copy_ordered_steps(Case& c) {
+  for (auto& step : std::span(c.steps).last(c.ordered_steps().size())) step = std::make_shared<Step>(*step);
+}
+
+}  // namespace
 
 Case::Case(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls, std::string_view name, Rule rule)
     : suite(suite), set(&set), impls(std::move(impls)), rule(rule) {
@@ -18,6 +26,7 @@ Case Case::fork(std::vector<Impl> impls, std::string_view name, Rule rule) const
   c.notes = notes;
   c.steps = steps;
   c.checks = checks;
+  copy_ordered_steps(c);
   return c;
 }
 
@@ -27,12 +36,16 @@ StepRef Case::share(const Case& other) {
     checks.push_back(std::move(check));
   }
   steps.insert(steps.end(), other.steps.begin(), other.steps.end());
+  copy_ordered_steps(*this);
   return {static_cast<int>(steps.size()) - 1};
 }
 
 StepRef Case::add(Impl impl, Call call) {
   const bool took_secret = std::ranges::any_of(call.inputs, [&](const Input& in) { return is_secret(in.value); });
-  steps.push_back(std::make_shared<Step>(Step{impl, std::move(call), {}, took_secret}));
+  Step step{impl, std::move(call), {}, took_secret};
+  // A session may have kept the secret of an earlier step.
+  for (const auto& earlier : steps) step.took_secret |= earlier->took_secret && earlier->shares_session_with(step);
+  steps.push_back(std::make_shared<Step>(std::move(step)));
   return {static_cast<int>(steps.size()) - 1};
 }
 
@@ -71,8 +84,14 @@ std::string Case::note(std::string_view key) const {
   return found == notes.end() ? "" : found->text();
 }
 
+std::span<const std::shared_ptr<Step>> Case::ordered_steps() const {
+  return {std::ranges::find_if(steps, [](const auto& step) { return step->call.session > 0; }), steps.end()};
+}
+
 bool Case::is_secret(const Value& value) const {
-  return value.is_output() ? steps[value.step]->took_secret : value.secret;
+  const auto holds_secret = [&](const Value& part) { return is_secret(part); };
+  return value.is_output() ? steps[value.step]->took_secret
+                           : value.secret || std::ranges::any_of(value.parts, holds_secret);
 }
 
 const Payload* Case::payload_of(const Value& value) const {
@@ -81,11 +100,32 @@ const Payload* Case::payload_of(const Value& value) const {
   return output ? output->payload.get() : nullptr;
 }
 
+bool Case::has(const Value& value) const {
+  return !value.any_source([&](const Value& source) { return payload_of(source) == nullptr; });
+}
+
+std::size_t Case::size_of(const Value& value) const {
+  std::size_t size = value.is_join() ? 0 : payload_of(value)->size();
+  for (const Value& part : value.parts) size += size_of(part);
+  return size;
+}
+
+ByteView Case::view_of(const Value& value, Bytes& scratch) const {
+  const ByteView base = value.is_join() ? ByteView() : payload_of(value)->bytes();
+  if (!value.is_join() && value.edits.empty()) return base;
+  scratch.assign(base.begin(), base.end());
+  for (const Value& part : value.parts) {
+    Bytes own;
+    const ByteView bytes = view_of(part, own);
+    scratch.insert(scratch.end(), bytes.begin(), bytes.end());
+  }
+  for (const Edit& edit : value.edits) edit.apply(scratch);
+  return scratch;
+}
+
 std::optional<Bytes> Case::bytes_of(const Value& value) const {
-  const Payload* payload = payload_of(value);
-  if (!payload) return std::nullopt;
   Bytes scratch;
-  return to_bytes(with_edits(payload->bytes(), value.edits, scratch));
+  return has(value) ? std::optional{to_bytes(view_of(value, scratch))} : std::nullopt;
 }
 
 }  // namespace pqtrial

@@ -32,6 +32,10 @@ struct Step {
   // Then the library's words and all its outputs are withheld: a faulty signature can give the key away too.
   bool took_secret = false;
   bool sent = false;
+
+  [[nodiscard]] bool shares_session_with(const Step& other) const {
+    return call.session > 0 && call.session == other.call.session && impl == other.impl;
+  }
 };
 
 struct StepRef {
@@ -69,7 +73,8 @@ struct Case {
   Rule rule;
   Verdict success = Verdict::pass;  // or `expected_reject`, which `refuse` sets
   std::vector<Note> notes;
-  // Cases that are forks of one another share their first steps, which then run once.
+  // Cases that are forks of one another share their first steps, which then run once; but none from the first session
+  // on.
   std::vector<std::shared_ptr<Step>> steps;
   std::vector<Check> checks;
   std::string declined;  // why a case with no steps does not apply
@@ -81,8 +86,8 @@ struct Case {
   // A new case that starts with this one's steps and checks. Only for use within one group.
   [[nodiscard]] Case fork(std::vector<Impl> impls, std::string_view name, Rule rule) const;
 
-  // Takes over the steps of a case of the same group that has no comparisons, and no input that is a step's output.
-  // Returns the last step.
+  // Takes over the steps of a case of the same group that has no comparisons, no session, and no input that is a step's
+  // output. Returns the last step.
   StepRef share(const Case& other);
 
   // A step with no check on whether it is accepted.
@@ -99,9 +104,18 @@ struct Case {
 
   // Empty if it has none of that key.
   [[nodiscard]] std::string note(std::string_view key) const;
+  [[nodiscard]] const ParameterSet& set_of(const Call& call) const { return call.set ? *call.set : *set; }
+  // The steps from the first one in a session on. They run in order, and if a worker dies, again from the first.
+  [[nodiscard]] std::span<const std::shared_ptr<Step>> ordered_steps() const;
   [[nodiscard]] bool is_secret(const Value& value) const;
-  // Before edits. Null if a step did not give it, or the evidence withholds it.
+  // Before edits. Null if a step did not give it, if the evidence withholds it, and for a join.
   [[nodiscard]] const Payload* payload_of(const Value& value) const;
+  // Whether the payload of each of its sources is there.
+  [[nodiscard]] bool has(const Value& value) const;
+  // Of a value that it has, before edits.
+  [[nodiscard]] std::size_t size_of(const Value& value) const;
+  // Of a value that it has, with edits: a view of its payload if that will do, else of `scratch`.
+  [[nodiscard]] ByteView view_of(const Value& value, Bytes& scratch) const;
   // With edits.
   [[nodiscard]] std::optional<Bytes> bytes_of(const Value& value) const;
 };

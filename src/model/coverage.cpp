@@ -8,16 +8,17 @@ namespace {
 enum class InputKind { valid, invalid, other };
 
 bool has_right_lengths(const Case& c, const Call& call) {
+  const ParameterSet& set = c.set_of(call);
   const auto is_right = [&](const Input& input) {
     const auto resizes = [](const Edit& edit) {
-      return edit.kind == Edit::Kind::cut || edit.kind == Edit::Kind::append;
+      return edit.kind == Edit::Kind::cut || edit.kind == Edit::Kind::append || edit.kind == Edit::Kind::skip;
     };
     if (std::ranges::any_of(input.value.edits, resizes)) return false;
     const Payload* payload = c.is_secret(input.value) ? nullptr : c.payload_of(input.value);
     if (payload == nullptr) return true;
-    const std::pair<Field, std::size_t> sizes[] = {{Field::pk, c.set->pk_size},     {Field::sk, c.set->sk_size},
-                                                   {Field::ct, c.set->output_size}, {Field::sig, c.set->output_size},
-                                                   {Field::seed, c.set->seed_size}, {Field::mu, 64}};
+    const std::pair<Field, std::size_t> sizes[] = {{Field::pk, set.pk_size},     {Field::sk, set.sk_size},
+                                                   {Field::ct, set.output_size}, {Field::sig, set.output_size},
+                                                   {Field::seed, set.seed_size}, {Field::mu, 64}};
     const auto* size = std::ranges::find(sizes, input.field, &std::pair<Field, std::size_t>::first);
     return size != std::end(sizes) ? payload->size() == size->second
                                    : input.field != Field::ctx || payload->size() <= 255;
@@ -28,7 +29,7 @@ bool has_right_lengths(const Case& c, const Call& call) {
 InputKind input_of(const Case& c, int index) {
   const Step& step = *c.steps[index];
   const Call& call = step.call;
-  if (call.interface && call.interface != Interface::pure && step.impl->can(c.set->family, Feature::pure)) {
+  if (call.interface && call.interface != Interface::pure && step.impl->can(c.set_of(call).family, Feature::pure)) {
     return InputKind::other;
   }
   const auto check = std::ranges::find_if(
@@ -44,7 +45,7 @@ InputKind input_of(const Case& c, int index) {
 bool is_declared(const Case& c, const Step& step) {
   // A hello that declares a key format promises to write it or to read it, not both.
   if (step.call.op == Op::export_key || step.call.input(Field::spki) || step.call.input(Field::pkcs8)) return false;
-  return !step.impl->declines(*c.set, step.call);
+  return !step.impl->declines(c.set_of(step.call), step.call);
 }
 
 }  // namespace
@@ -60,7 +61,7 @@ void Coverage::add(const Record& record) {
   for (int i = 0; i < std::ssize(c.steps); ++i) {
     const Step& step = *c.steps[i];
     const Op op = step.call.op;
-    Operations& operations = of(step.impl, c.set);
+    Operations& operations = of(step.impl, &c.set_of(step.call));
     const Status status = step.reply.status;
     const bool is_answered =
         judgement.verdict != Verdict::not_applicable && status != Status::unsupported && status != Status::skipped;

@@ -58,6 +58,7 @@ std::optional<std::string> Identity::declines(const ParameterSet& set, const Cal
   if (const auto feature = first_lacking(call, [&](Feature one) { return !can(set.family, one); })) {
     return why_not(set.family, *feature);
   }
+  if (call.session > 0 && !sessions) return "does not declare sessions";
   if (call.repeat.threads > 0 && !threads) return "makes no promise that one key works from several threads";
   return std::nullopt;
 }

@@ -27,6 +27,7 @@ struct Identity {
   std::uint64_t slowness = 1;
   bool parses_outside = false;
   bool threads = false;
+  bool sessions = false;
 
   // The SHA-256 of its one file, or of its files' hashes in hex, one to a line. Empty if it has no hashed file.
   [[nodiscard]] std::string fingerprint() const;

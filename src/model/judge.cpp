@@ -12,16 +12,14 @@ enum class Truth { holds, fails, moot, withheld };
 Truth truth(bool holds) { return holds ? Truth::holds : Truth::fails; }
 
 Truth compare(const Case& c, const Check& check) {
-  for (const Value* value : {&check.actual, &check.expected}) {
-    if (value->is_output() && !c.steps[value->step]->reply.output(value->field)) return Truth::moot;
-  }
-  const Payload* actual = c.payload_of(check.actual);
-  const Payload* expected = c.payload_of(check.expected);
-  if (!actual || !expected) return Truth::withheld;
+  const auto is_missing = [&](const Value& value) {
+    return value.is_output() && !c.steps[value.step]->reply.output(value.field);
+  };
+  if (check.actual.any_source(is_missing) || check.expected.any_source(is_missing)) return Truth::moot;
+  if (!c.has(check.actual) || !c.has(check.expected)) return Truth::withheld;
   Bytes left;
   Bytes right;
-  const bool equal = same(with_edits(actual->bytes(), check.actual.edits, left),
-                          with_edits(expected->bytes(), check.expected.edits, right));
+  const bool equal = same(c.view_of(check.actual, left), c.view_of(check.expected, right));
   return truth(equal == (check.kind == Check::Kind::equals));
 }
 
@@ -37,6 +35,7 @@ Truth evaluate(const Case& c, const Check& check) {
 }
 
 std::string describe(const Value& value) {
+  if (value.is_join()) return "the joined value";
   return value.is_output() ? fmt::format("{}.{}", value.step + 1, name_of(value.field)) : "the given value";
 }
 
@@ -82,7 +81,8 @@ Judgement judge(const Case& c) {
     checked = checked || outcome != Truth::moot;
     whole = whole && outcome != Truth::withheld;
     if (outcome == Truth::fails && (result.step < 0 || check.otherwise > result.verdict)) {
-      result = {check.otherwise, std::max({check.step, check.actual.step, check.expected.step}), i, describe(c, check)};
+      const int step = std::max({check.step, check.actual.last_step(), check.expected.last_step()});
+      result = {check.otherwise, step, i, describe(c, check)};
     }
     // Such a check is a premise, or one of several right answers: the later ones would blame the library unjustly.
     if (outcome == Truth::fails && check.otherwise <= Verdict::not_applicable) break;

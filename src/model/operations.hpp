@@ -30,7 +30,7 @@ struct Operation {
   std::string_view noun;  // in reports
   List<Takes<Field>> inputs;
   List<Field> outputs;                    // of a reply that is `ok`
-  List<Takes<std::string_view>> options;  // beside those of `Repeat`, which any call may have
+  List<Takes<std::string_view>> options;  // beside `session` and those of `Repeat`, which any call may have
   std::optional<Feature> (*feature)(const Call&) = nullptr;
 };
 

@@ -29,12 +29,15 @@ ByteView Payload::bytes() const {
 
 void Edit::apply(Bytes& target) const {
   const auto size = static_cast<std::int64_t>(target.size());
+  const auto place = std::clamp<std::int64_t>(at < 0 ? size + at : at, 0, size);
   if (kind == Kind::append) {
     target.insert(target.end(), bytes.begin(), bytes.end());
   } else if (kind == Kind::drop_attributes) {
     if (auto bare = der::without_attributes(target)) target = *std::move(bare);
   } else if (kind == Kind::cut) {
-    target.resize(std::clamp<std::int64_t>(at < 0 ? size + at : at, 0, size));
+    target.resize(place);
+  } else if (kind == Kind::skip) {
+    target.erase(target.begin(), target.begin() + place);
   } else if (size > 0) {
     // Offsets wrap, so that an edit still changes an output that a faulty library made too short.
     std::int64_t offset = (at % size + size) % size;
@@ -43,6 +46,12 @@ void Edit::apply(Bytes& target) const {
       offset = (offset + 1) % size;
     }
   }
+}
+
+int Value::last_step() const {
+  int last = step;
+  for (const Value& part : parts) last = std::max(last, part.last_step());
+  return last;
 }
 
 Bytes Value::bytes() const {
@@ -68,11 +77,10 @@ Value edited(Value value, Edit edit) {
   return value;
 }
 
-ByteView with_edits(ByteView base, const std::vector<Edit>& edits, Bytes& scratch) {
-  if (edits.empty()) return base;
-  scratch.assign(base.begin(), base.end());
-  for (const Edit& edit : edits) edit.apply(scratch);
-  return scratch;
+Value concatenated(std::vector<Value> parts) { return parts.empty() ? literal({}) : Value{.parts = std::move(parts)}; }
+
+Value sliced(Value value, std::int64_t offset, std::int64_t size) {
+  return edited(edited(std::move(value), Edit::skip(offset)), Edit::cut(size));
 }
 
 }  // namespace pqtrial

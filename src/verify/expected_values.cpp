@@ -45,7 +45,7 @@ bool has_exact_answer(const Case& c, const Call& call) {
   const bool is_fixed = call.op == Op::decaps || call.deterministic || call.input(Field::m) || call.input(Field::rnd) ||
                         (call.op == Op::keygen && call.input(Field::seed));
   return is_fixed && (c.suite == "vectors" || c.suite == "edge") &&
-         std::ranges::none_of(call.inputs, [](const Input& input) { return input.value.is_output(); });
+         std::ranges::none_of(call.inputs, [](const Input& input) { return input.value.last_step() >= 0; });
 }
 
 bool has_like_outputs(const Reply& own, const Reply& stored) {
@@ -62,9 +62,12 @@ bool has_status_check(const Case& c, int step) {
 
 // Whether a check or another step takes one of the step's outputs.
 bool is_used(const Case& c, int step) {
-  const auto compares = [&](const Check& check) { return check.actual.step == step || check.expected.step == step; };
+  const auto uses = [&](const Value& value) {
+    return value.any_source([&](const Value& source) { return source.step == step; });
+  };
+  const auto compares = [&](const Check& check) { return uses(check.actual) || uses(check.expected); };
   const auto takes = [&](const auto& other) {
-    return std::ranges::any_of(other->call.inputs, [&](const Input& input) { return input.value.step == step; });
+    return std::ranges::any_of(other->call.inputs, [&](const Input& input) { return uses(input.value); });
   };
   return std::ranges::any_of(c.checks, compares) || std::ranges::any_of(c.steps, takes);
 }
@@ -100,15 +103,21 @@ class Retrial {
  public:
   Retrial(Pool& pool, Impl reference, Audit& audit) : workers_(pool), reference_(reference), audit_(audit) {}
 
-  // Thousands of cases may start by making one signature. Steps that are equal so far become one again.
+  // Thousands of cases may start by making one signature. Steps that are equal so far become one again, up to the
+  // first session.
   void add(Record record) {
     answers_.emplace_back(record);
     Case& c = record.trial;
     Case start;
     start.set = c.set;
+    // The reference stands for every implementation, so two sessions of one number must get two.
+    std::map<std::pair<Impl, std::uint64_t>, std::uint64_t> sessions;
     for (auto& step : c.steps) {
-      start.steps.push_back(unanswered(*step, reference_));
-      step = steps_.try_emplace(sha256(as_bytes(question_of(start))), start.steps.back()).first->second;
+      const Impl impl = step->impl;
+      step = start.steps.emplace_back(unanswered(*step, reference_));
+      std::uint64_t& session = step->call.session;
+      if (session > 0) session = sessions.try_emplace({impl, session}, sessions.size() + 1).first->second;
+      if (sessions.empty()) step = steps_.try_emplace(sha256(as_bytes(question_of(start))), step).first->second;
     }
     cases_.push_back(std::move(c));
     if (cases_.size() == kBatch) run();

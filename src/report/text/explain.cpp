@@ -24,6 +24,7 @@ std::string shortened(ByteView bytes) {
 std::string describe(const Edit& edit, const ParameterSet& set, Field field, std::size_t size) {
   if (edit.kind == Edit::Kind::append) return "with " + counted(edit.bytes.size(), "byte") + " added";
   if (edit.kind == Edit::Kind::drop_attributes) return "without its PKCS#8 attributes";
+  if (edit.kind == Edit::Kind::skip) return fmt::format("from byte {} on", edit.at);
   if (edit.kind == Edit::Kind::cut) {
     return edit.at < 0 ? "cut by " + counted(0 - static_cast<std::uint64_t>(edit.at), "byte")
                        : "cut to " + counted(edit.at, "byte");
@@ -41,6 +42,7 @@ std::string source_of(const Value& value) {
 
 std::string content_of(const Case& c, const Value& value) {
   if (c.is_secret(value)) return "withheld";
+  if (value.is_join()) return "joined from " + counted(value.parts.size(), "part");
   const Payload* payload = c.payload_of(value);
   if (payload == nullptr) return "never given";
   std::string size = counted(payload->size(), "byte");
@@ -66,6 +68,8 @@ std::string describe(const Call& call) {
   if (call.encoding) words.emplace_back(name_of(*call.encoding));
   if (call.repeat.count > 0) words.push_back(counted(call.repeat.count, "call"));
   if (call.repeat.threads > 0) words.push_back("in each of " + counted(call.repeat.threads, "thread"));
+  if (call.set != nullptr) words.emplace_back(call.set->name);
+  if (call.session > 0) words.push_back(fmt::format("in session {}", call.session));
   return joined(words);
 }
 
