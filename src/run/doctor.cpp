@@ -32,6 +32,9 @@ bool check_hello(const Implementation& impl) {
   text += printable_lines(faults, "  wrong  hello: ");
   if (impl.files.empty())
     text += "  note   hello: it names no `file`, so the evidence cannot say which build was tried\n";
+  if (!impl.unknown.empty())
+    text +=
+        printable_line("  note   hello: passed over, since this pqtrial does not know them: " + joined(impl.unknown));
   if (!impl.variant.empty())
     text += printable_line(fmt::format("  note   its {} variant has no known answers", impl.variant));
   write_stdout(text);

@@ -74,8 +74,10 @@ def replies_for(request, reply, guilty):
         yield reply
 
 
-size = inner.stdout.read(4)
-out.write(size + inner.stdout.read(int.from_bytes(size, "little")))
+hello = inner.stdout.read(int.from_bytes(inner.stdout.read(4), "little"))
+if fault == "unknown-names":
+    hello += frame({"set": "HQC-1", "can": "ML-KEM teleport"})[4:]
+out.write(len(hello).to_bytes(4, "little") + hello)
 out.flush()
 while request := read_frame(sys.stdin.buffer):
     op = request["op"]
@@ -117,6 +119,8 @@ while request := read_frame(sys.stdin.buffer):
         reply["changed"] = "msg"
     elif fault == "quotes-key-once" and "pkcs8" in request and first_time():
         reply = {"status": request["pkcs8"][-32:].hex()}
+    elif fault == "unknown-names":
+        reply["prepare-ns"] = 5
     elif fault == "unsupported":
         reply = {"status": "unsupported", "reason": "not today"}
     for each in replies_for(request, reply, guilty):

@@ -200,6 +200,12 @@ def test_doctor_names_what_is_wrong(pqtrial):
     assert "ML-KEM" not in result.stdout
 
 
+def test_unknown_names_in_a_hello_or_a_reply_are_passed_over(pqtrial):
+    result = pqtrial("doctor", "--impl", broken("unknown-names"))
+    assert result.code == 0
+    assert "this pqtrial does not know them: HQC-1, ML-KEM teleport" in result.stdout
+
+
 def test_a_breach_that_no_request_reproduces_does_not_quote_a_users_key(pqtrial, tmp_path):
     seed = bytes(range(100, 132))
     (tmp_path / "key.der").write_bytes(bytes.fromhex("3034020100300b060960864801650304031104228020") + seed)
