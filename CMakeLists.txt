@@ -42,10 +42,14 @@ endfunction()
 function(pqtrial_unify target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
-    cmake_path(GET source PARENT_PATH folder)
-    # The parts of these folders are too small to pay for units of their own.
-    if(NOT folder MATCHES "/edge$")
-      string(REGEX REPLACE "/src/(formats|report|suites)/[a-z]+$" "/\\1" folder ${folder})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    # Most folders inside a folder of src are too small to pay for a unit. The references are one, apart from their
+    # families, so that the tests can put a faulty copy in its place.
+    if(path MATCHES "^src/.*(reference|suites/edge)/")
+      set(folder ${CMAKE_MATCH_1})
+    elseif(path MATCHES "^src/(families/[a-z_]+|[a-z]+)/")
+      set(folder ${CMAKE_MATCH_1})
     endif()
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
@@ -64,6 +68,10 @@ set_source_files_properties(src/base/der.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 target_include_directories(pqtrial_core PUBLIC src)
 target_link_libraries(pqtrial_core PUBLIC fmt::fmt OpenSSL::Crypto Threads::Threads
                                    PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus)
+
+# Files of cases declare themselves, so nothing refers to them. A program that runs suites or reads bundles takes all.
+add_library(pqtrial_whole INTERFACE)
+target_link_libraries(pqtrial_whole INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,pqtrial_core>")
 
 # What `make test` builds beside the product.
 add_custom_target(test_programs)

@@ -29,7 +29,7 @@ struct Trial {
   auto* function(std::string_view operation) const {
     std::string name(set.name);
     std::ranges::transform(name, name.begin(), [](char c) { return c == '-' ? '_' : std::tolower(c); });
-    name = fmt::format("pqmagic_{}{}_std_{}", name, set.family == Family::slh_dsa ? "_simple" : "", operation);
+    name = fmt::format("pqmagic_{}{}_std_{}", name, set.family->name == "SLH-DSA" ? "_simple" : "", operation);
     void* address = dlsym(library, name.c_str());
     if (address == nullptr) throw std::runtime_error("the library has no " + name);
     return reinterpret_cast<int (*)(Arguments...)>(address);
@@ -73,7 +73,7 @@ void add_kem(Trial& t) {
 
 // PQMagic's SLH-DSA calls take no context, and are the standard's internal interface.
 void add_signature(Trial& t) {
-  const bool slh = t.set.family == Family::slh_dsa;
+  const bool slh = t.set.family->name == "SLH-DSA";
   const Interface interface = slh ? Interface::internal : Interface::pure;
   const auto sign = [&t, interface](ByteView msg) {
     return reference::sign(t.set, t.keys.sk, {.interface = interface, .msg = msg});
@@ -117,7 +117,7 @@ int main(int argc, char** argv) {
     Trial& t = *trials.emplace_back(new Trial{set, library});
     t.add(
         "keygen", [&t](ByteView) { return reference::keygen(t.set, t.seed).has_value(); },
-        [&t, f = t.function<Out, Out>(set.family == Family::slh_dsa ? "sign_keypair" : "keypair")](ByteView) {
+        [&t, f = t.function<Out, Out>(set.family->name == "SLH-DSA" ? "sign_keypair" : "keypair")](ByteView) {
           return f(t.first.data(), t.second.data());
         });
     set.is_kem() ? add_kem(t) : add_signature(t);

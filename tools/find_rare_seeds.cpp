@@ -1,9 +1,9 @@
-// Searches for the counters in src/suites/edge/kept.cpp.
+// Searches for the counters in the `rare_seeds` of ML-KEM and ML-DSA.
 //
 //   find_rare_seeds SET keygen TRIES        seeds whose key generation meets a corner
 //   find_rare_seeds SET key TRIES           the ML-DSA seed with the widest polynomial in t0
 //   find_rare_seeds SET signing TRIES KEY   messages whose signing meets a corner, under that seed
-//   find_rare_seeds SET aims 1 KEY          messages that complete the drafts of honest_aims
+//   find_rare_seeds SET targets 1 KEY       messages that complete the blueprints of honest_targets
 //
 // The counters go to standard output, and what each one adds to standard error.
 #include <fmt/format.h>
@@ -12,39 +12,41 @@
 #include <numeric>
 #include <set>
 
-#include "suites/edge/corners.hpp"
+#include "families/ml_dsa/edge/corners.hpp"
+#include "families/ml_kem/family.hpp"
 
 namespace {
 
 using namespace pqtrial;
-using namespace pqtrial::edge;
+using namespace pqtrial::ml_dsa;
 
 std::string kind_of(const std::string& name) {
   return name.substr(0, std::min({name.find("-in-"), name.find("-at-"), name.find("-for-")}));
 }
 
-// Keeps each counter that adds a trait. One that meets two corners is passed over, since it could not tell them apart.
+// Keeps each counter that adds a hit. One that meets two corners is passed over, since it could not tell them apart.
 void collect(std::uint64_t tries, const std::function<CornerHits(std::uint64_t)>& hits_of) {
-  std::set<std::pair<Corner, std::string>> seen, seen_kinds;
+  std::set<std::pair<const Rule*, std::string>> seen, seen_kinds;
   Counters found;
   for (std::uint64_t counter = 0; counter < tries; ++counter) {
     const CornerHits hits = hits_of(counter);
-    if (std::ranges::any_of(hits, [&](const CornerHit& hit) { return hit.corner != hits[0].corner; })) continue;
+    if (std::ranges::any_of(hits, [&](const CornerHit& hit) { return hit.rule != hits[0].rule; })) continue;
     std::string added;
     bool is_new_kind = false;
     for (const CornerHit& hit : hits) {
-      if (seen.emplace(hit.corner, hit.name).second) added += " " + hit.name;
-      is_new_kind |= seen_kinds.emplace(hit.corner, kind_of(hit.name)).second;
+      if (seen.emplace(hit.rule, hit.name).second) added += " " + hit.name;
+      is_new_kind |= seen_kinds.emplace(hit.rule, kind_of(hit.name)).second;
     }
     if (added.empty()) continue;
     (is_new_kind ? found.kinds : found.positions).push_back(counter);
-    fmt::print(stderr, "{}: corner {}:{}\n", counter, static_cast<int>(hits[0].corner), added);
+    fmt::print(stderr, "{}: corner {}:{}\n", counter, hits[0].rule->id, added);
   }
   fmt::print("{{{{{}}}, {{{}}}}}", fmt::join(found.kinds, ", "), fmt::join(found.positions, ", "));
 }
 
 dsa::PrivateKey private_key(const ParameterSet& set, std::uint64_t counter) {
-  return dsa::sk_decode(set.dsa, dsa::keygen_internal(set.dsa, counted_seed(set, counter)).sk);
+  return dsa::sk_decode(dsa::parameters(set),
+                        dsa::keygen_internal(dsa::parameters(set), counted_seed(set, counter)).sk);
 }
 
 // Under the best of a million keys, ‖c·t0‖∞ reaches γ2 about a hundred times as often as under an average one.
@@ -60,16 +62,20 @@ void widest_t0(const ParameterSet& set, std::uint64_t tries) {
 }
 
 bool search(const ParameterSet& set, std::string_view what, std::uint64_t tries, std::uint64_t key) {
-  if (what == "keygen" && set.family <= Family::ml_dsa) {
+  if (what == "keygen" && ml_kem::is_family(*set.family)) {
+    collect(tries, [&](std::uint64_t counter) { return ml_kem::keygen_hits(set, counted_seed(set, counter)); });
+  } else if (!is_family(*set.family)) {
+    return false;
+  } else if (what == "keygen") {
     collect(tries, [&](std::uint64_t counter) { return keygen_hits(set, counted_seed(set, counter)); });
-  } else if (what == "key" && set.family == Family::ml_dsa) {
+  } else if (what == "key") {
     widest_t0(set, tries);
-  } else if (what == "signing" && set.family == Family::ml_dsa) {
-    const dsa::Signer signer(set.dsa, private_key(set, key));
-    collect(tries, [&](std::uint64_t counter) { return trace_signing(set.dsa, signer, counter).hits; });
-  } else if (what == "aims" && set.family == Family::ml_dsa) {
-    const DsaForger forger = DsaForger::honest(set, counted_seed(set, key));
-    for (const HintTarget& target : honest_targets(set.dsa))
+  } else if (what == "signing") {
+    const dsa::Signer signer(dsa::parameters(set), private_key(set, key));
+    collect(tries, [&](std::uint64_t counter) { return trace_signing(dsa::parameters(set), signer, counter).hits; });
+  } else if (what == "targets") {
+    const Forger forger = Forger::honest(set, counted_seed(set, key));
+    for (const HintTarget& target : honest_targets(dsa::parameters(set)))
       fmt::print("{}, ", forge_honest_target(set, forger, target, 0).counter);
   } else {
     return false;
@@ -84,6 +90,6 @@ int main(int argc, char** argv) {
   const auto number = [&](int i) { return i < argc ? std::strtoull(argv[i], nullptr, 10) : 0; };
   const ParameterSet* set = argc >= 4 ? find_set(argv[1]) : nullptr;
   if (set != nullptr && search(*set, argv[2], number(3), number(4))) return 0;
-  fmt::print(stderr, "usage: find_rare_seeds SET keygen|key|signing|aims TRIES [KEY]\n");
+  fmt::print(stderr, "usage: find_rare_seeds SET keygen|key|signing|targets TRIES [KEY]\n");
   return 2;
 }

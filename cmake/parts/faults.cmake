@@ -2,7 +2,7 @@
 if(PQTRIAL_TESTS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
   file(GLOB fault_tables CONFIGURE_DEPENDS tests/faults/*.toml)
-  file(GLOB sound_sources CONFIGURE_DEPENDS src/reference/*.cpp adapters/native/reference/*.cpp)
+  file(GLOB sound_sources CONFIGURE_DEPENDS src/reference/*.cpp src/families/*/reference/*.cpp adapters/native/reference/*.cpp)
   add_custom_command(
     OUTPUT faulty_reference.cpp
     COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/faults/plant.py faulty_reference.cpp ${sound_sources}

@@ -3,7 +3,7 @@ set(docs share/doc/pqtrial)
 set(litter REGEX "/(__pycache__|node_modules|target|\\.[a-z]+_cache)$" EXCLUDE)
 install(DIRECTORY adapters peers schemas DESTINATION share/pqtrial ${litter})
 install(DIRECTORY docs examples DESTINATION ${docs} ${litter})
-install(FILES README.md DESTINATION ${docs} OPTIONAL)
+install(FILES README.md CONTRIBUTING.md DESTINATION ${docs} OPTIONAL)
 install(FILES LICENSE SECURITY.md ${PROJECT_BINARY_DIR}/pqtrial.cdx.json DESTINATION ${docs})
 
 # The C and C++ SDK. The library's target is defined in a later part.

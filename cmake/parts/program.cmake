@@ -1,7 +1,7 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(pqtrial ${cli_sources})
 pqtrial_unify(pqtrial ${cli_sources})
-target_link_libraries(pqtrial PRIVATE pqtrial_core CLI11::CLI11)
+target_link_libraries(pqtrial PRIVATE pqtrial_whole CLI11::CLI11)
 # Every run hashes the program, so it is kept small.
 if(NOT PQTRIAL_SANITIZE)
   target_link_options(pqtrial PRIVATE $<$<CONFIG:Release>:-s> LINKER:-z,pack-relative-relocs)

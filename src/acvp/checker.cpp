@@ -40,7 +40,7 @@ bool Checker::passes(Case c) { return workers_.run({std::move(c)}).records.front
 bool Checker::refuses_spoilt_key(const Vector& valid) {
   const auto [known, is_new] = refuses_spoilt_key_.try_emplace({valid.set, valid.task});
   if (!is_new) return known->second;
-  return known->second = passes(case_for(with_invalid_key(valid)));
+  return known->second = passes(case_for(valid.set->family->vectors->with_invalid_key(valid)));
 }
 
 // A request has both the message and its digest. A module that hashes for itself does not miss the digest.
@@ -75,7 +75,7 @@ Grade Checker::grade(const Record& record, const Vector& vector) {
   Grade right{Grade::Kind::right};
   const auto note = [&](bool applies, std::string_view what) {
     if (applies)
-      right.notes.insert(fmt::format("{} {}: {}", name_of(vector.set->family), acvp_name_of(vector.task), what));
+      right.notes.insert(fmt::format("{} {}: {}", vector.set->family->name, acvp_name_of(vector.task), what));
   };
   note(checks_in_use, "the module has no call for this check, and makes it when it uses the key");
   note(!checks_in_use && step.reply.route == Route::rng,

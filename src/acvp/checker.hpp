@@ -36,7 +36,7 @@ class Checker {
   WorkerSet workers_;
   Impl impl_;
   std::map<std::pair<const ParameterSet*, Task>, bool> refuses_spoilt_key_;
-  std::map<std::tuple<Family, Task, const Prehash*>, bool> needs_digest_;
+  std::map<std::tuple<const Family*, Task, const Prehash*>, bool> needs_digest_;
 };
 
 // Such as "sigGen" or "encapsulationKeyCheck".

@@ -11,7 +11,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "reference/reference.hpp"
-#include "suites/edge/slh_forger.hpp"
+#include "suites/suite.hpp"
 
 namespace pqtrial::acvp {
 namespace {
@@ -42,12 +42,12 @@ class Prober {
     keygen[Field::seed] = filled(set.seed_size, 1);
     keys_ = solved(keygen);
     offer({&set, Task::keygen}, {keys_});
-    if (set.family == Family::slh_dsa) forger_.emplace(set, Bytes(32, 1));
+    if (const auto make = set.family->hints->quick_signer) signer_ = make(set, Bytes(32, 1));
   }
 
   void probe_kem() {
     Vector sent = question(Task::encaps);
-    sent[Field::m] = filled(set_.randomness_size(), 2);
+    sent[Field::m] = filled(set_.randomness_size, 2);
     sent = solved(sent);
     offer({&set_, Task::encaps}, {sent});
     for (const bool seeded : key_forms()) {
@@ -57,7 +57,7 @@ class Prober {
             {solved(received), spoilt(received, Field::ct, Edit::flip(0, 1))});
     }
     for (const Task task : {Task::check_pk, Task::check_sk}) {
-      offer({&set_, task}, {solved(question(task)), with_invalid_key(question(task))});
+      offer({&set_, task}, {solved(question(task)), set_.family->vectors->with_invalid_key(question(task))});
     }
   }
 
@@ -89,7 +89,8 @@ class Prober {
     }
     reach.set = &set_;
     found.abilities.reaches.push_back(std::move(reach));
-    found.notes.insert("SLH-DSA sigGen: each small (s) set signed once, and has the rest from its fast (f) sibling");
+    found.notes.insert(std::string(set_.family->name) +
+                       " sigGen: each small (s) set signed once, and has the rest from its fast (f) sibling");
   }
 
   Probed found;
@@ -98,12 +99,12 @@ class Prober {
   [[nodiscard]] bool can(Feature feature) const { return impl_->can(set_.family, feature); }
 
   [[nodiscard]] bool declares(Interface interface) const {
-    return (interface != Interface::mu || set_.family == Family::ml_dsa) && can(*named<Feature>(name_of(interface)));
+    return (interface != Interface::mu || set_.family->traits.has_mu) && can(*named<Feature>(name_of(interface)));
   }
 
-  // For each form of private key to try, whether it is a seed. ACVP has no seed keys for SLH-DSA.
+  // For each form of private key to try, whether it is a seed.
   [[nodiscard]] std::vector<bool> key_forms() const {
-    if (set_.family == Family::slh_dsa || !can(Feature::key_seed)) return {false};
+    if (!set_.family->traits.has_seed_keys || !can(Feature::key_seed)) return {false};
     return {true, false};
   }
 
@@ -123,11 +124,11 @@ class Prober {
     vector[Field::msg] = filled(message, 3);
     vector[Field::ctx] = filled(context, 4);
     vector[Field::mu] = filled(*size_of(set_, Field::mu), 5);
-    if (kind.hedged) vector[Field::rnd] = filled(set_.randomness_size(), 6);
-    if (kind.task == Task::verify && forger_) {
+    if (kind.hedged) vector[Field::rnd] = filled(set_.randomness_size, 6);
+    if (kind.task == Task::verify && signer_) {
       const Bytes framed = *reference::m_prime({kind.interface, *vector[Field::msg], *vector[Field::ctx], hash});
-      vector[Field::pk] = std::make_shared<const Bytes>(forger_->pk());
-      vector[Field::sig] = std::make_shared<const Bytes>(forger_->forge(framed));
+      vector[Field::pk] = std::make_shared<const Bytes>(signer_->pk);
+      vector[Field::sig] = std::make_shared<const Bytes>(signer_->sign(framed));
     } else {
       vector = solved(std::move(vector));
     }
@@ -234,10 +235,10 @@ class Prober {
   Impl impl_;
   const ParameterSet& set_;
   Vector keys_;
-  std::optional<edge::SlhForger> forger_;  // makes a valid SLH-DSA signature for about the cost of verifying it
+  std::optional<QuickSigner> signer_;
 };
 
-// A small SLH-DSA signature takes seconds. Given `fast`, what the set's fast sibling has, only one is made.
+// Some signatures take seconds. Given `fast`, what the set's fast sibling has, only one is made.
 Probed probe(Checker& checker, Impl impl, const ParameterSet& set, const Abilities* fast = nullptr) {
   Prober prober(checker, impl, set);
   if (set.is_kem()) {
@@ -249,10 +250,9 @@ Probed probe(Checker& checker, Impl impl, const ParameterSet& set, const Abiliti
   return std::move(prober.found);
 }
 
-// Null unless the set is a small SLH-DSA one, and its fast sibling is among `sets`.
+// Null unless the set has a faster twin among `sets`.
 const ParameterSet* fast_sibling(const ParameterSet& set, const std::vector<const ParameterSet*>& sets) {
-  if (!set.name.ends_with('s')) return nullptr;
-  const ParameterSet* fast = find_set(std::string(set.name.substr(0, set.name.size() - 1)) + 'f');
+  const ParameterSet* fast = find_set(set.faster_twin);
   return std::ranges::find(sets, fast) == sets.end() ? nullptr : fast;
 }
 
@@ -263,7 +263,7 @@ Exit print_registration(const ImplOptions& options, const std::vector<std::strin
   Plan plan;
   Pool pool(options.limits());
   const Impl impl = start_candidate(options, plan, pool);
-  std::erase_if(sets, [&](const ParameterSet* set) { return !set->is_standard() || !impl->offers(*set); });
+  std::erase_if(sets, [&](const ParameterSet* set) { return set->family->vectors == nullptr || !impl->offers(*set); });
   std::vector<const ParameterSet*> leaders = sets;
   std::erase_if(leaders, [&](const ParameterSet* set) { return fast_sibling(*set, sets) != nullptr; });
 

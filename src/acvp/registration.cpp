@@ -39,7 +39,7 @@ void merge(std::vector<CrossProduct>& products, List CrossProduct::* list) {
   products = std::move(merged);
 }
 
-std::vector<CrossProduct> products_of(const Abilities& abilities, Family family, std::string_view mode) {
+std::vector<CrossProduct> products_of(const Abilities& abilities, const Family* family, std::string_view mode) {
   std::vector<CrossProduct> products;
   for (const Ability& kind : abilities.kinds) {
     if (kind.set->family != family || mode_of(kind.task) != mode) continue;
@@ -114,15 +114,15 @@ void write_signature_lists(JsonWriter& json, const CrossProduct& product, const 
   if (!external.empty()) {
     json.list("preHash", external, [](Interface kind) { return kind == Interface::pure ? "pure" : "preHash"; });
   }
-  if (!internal.empty() && (*product.sets.begin())->family == Family::ml_dsa) {
+  if (!internal.empty() && (*product.sets.begin())->family->traits.has_mu) {
     json.list("externalMu", internal, [](Interface kind) { return kind == Interface::mu; });
   }
 }
 
-void write_entry(JsonWriter& json, Family family, const CrossProduct& product, const Abilities& abilities) {
+void write_entry(JsonWriter& json, const Family* family, const CrossProduct& product, const Abilities& abilities) {
   const Task task = *product.tasks.begin();
   const bool has_seeds = product.seeded.contains(true);
-  json.object().member("algorithm", name_of(family)).member("mode", mode_of(task));
+  json.object().member("algorithm", family->name).member("mode", mode_of(task));
   json.member("revision", revision_of(family, has_seeds));
   if (task == Task::sign || task == Task::verify) {
     write_signature_lists(json, product, abilities);
@@ -141,7 +141,8 @@ std::string registration_of(const Abilities& abilities) {
   JsonWriter json(text, 4);
   json.array().object().member("acvVersion", "1.0").end_object();
   json.object().key("algorithms").array();
-  for (const Family family : {Family::ml_kem, Family::ml_dsa, Family::slh_dsa}) {
+  for (const Family& each : families()) {
+    const Family* family = &each;
     for (const Task task : {Task::keygen, Task::encaps, Task::sign, Task::verify}) {
       for (const CrossProduct& product : products_of(abilities, family, mode_of(task))) {
         write_entry(json, family, product, abilities);

@@ -81,7 +81,7 @@ Response read_prompt(const Json& prompt) {
     }
   }
   if (response.asked == response.unanswered.total())
-    throw InputError("it is no ACVP prompt for ML-KEM, ML-DSA or SLH-DSA");
+    throw InputError("it is no ACVP prompt for " + families_with_vectors());
   return response;
 }
 
@@ -93,7 +93,7 @@ struct Batch {
 std::vector<Batch> batches_of(std::vector<VectorSet>& sets) {
   std::vector<Batch> batches;
   for (VectorSet& set : sets) {
-    const std::size_t most = set.vectors.empty() || set.vectors[0].set->family == Family::slh_dsa ? 1 : 25;
+    const std::size_t most = set.vectors.empty() || set.vectors[0].set->is_slow() ? 1 : 25;
     for (std::size_t at = 0; at < set.vectors.size(); at += most) {
       batches.push_back({&set, std::span(set.vectors).subspan(at, std::min(most, set.vectors.size() - at))});
     }

@@ -7,18 +7,15 @@
 namespace pqtrial {
 namespace {
 
-// `selected` has the fewest cases of each suite.
-int depth_of(Profile profile) { return profile == Profile::selected ? -1 : static_cast<int>(profile); }
-
 // Whether this run would have found it. A line that does not say where it was seen may have been seen anywhere in a
 // whole run of this profile.
 bool was_tried(const std::string& id, Expectation listed, const Summary& summary, const Plan& whole) {
   const Plan& plan = summary.plan;
   if (plan.shard.count > 1 || !plan.only.empty()) return false;
-  if (depth_of(plan.profile) < depth_of(listed.profile.value_or(plan.profile))) return false;
+  if (traits_of(plan.profile).depth < traits_of(listed.profile.value_or(plan.profile)).depth) return false;
   const std::string_view subject = std::string_view(id).substr(0, id.rfind('/'));
   const std::string_view label = subject.substr(0, subject.rfind('/'));
-  const auto family = named<Family>(subject.substr(subject.rfind('/') + 1));
+  const Family* family = find_family(subject.substr(subject.rfind('/') + 1));
   if (!family) return true;
   const Impl impl = plan.labelled(label);
   if (!impl && label != "pair" && label != "file") return false;
@@ -26,14 +23,15 @@ bool was_tried(const std::string& id, Expectation listed, const Summary& summary
   if (impl) {
     const Untested untested = untested_operations(summary, impl);
     if (!untested.at_all.empty() || !untested.on_invalid_input.empty()) return false;
-    if (std::ranges::count(sets_tested(summary.tally, impl), *family, &ParameterSet::family) == 0) return false;
+    if (std::ranges::count(sets_tested(summary.tally, impl), family, &ParameterSet::family) == 0) return false;
   }
 
   std::set<std::string> suites(plan.suites.begin(), plan.suites.end());
   const Sets sets(plan.sets.begin(), plan.sets.end());
   const bool knows_sets = !listed.sets.empty();
   const bool knows_suites = !listed.suites.empty();
-  if (knows_suites && plan.inputs.empty()) suites.erase("vectors");
+  if (knows_suites && plan.inputs.empty())
+    std::erase_if(suites, [](auto& name) { return suite_named(name).reads_vectors; });
   if (!knows_suites) listed.suites.insert(whole.suites.begin(), whole.suites.end());
   for (const ParameterSet* set : whole.sets) {
     if (!knows_sets && set->family == family) listed.sets.insert(set);

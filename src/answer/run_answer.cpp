@@ -22,7 +22,7 @@ void count_findings(const Summary& summary, Answer& answer) {
     if (!finding.blames_file) continue;
     answer.add({Kind::cannot_say, finding.id,
                 fmt::format("the reference sides with the library against {} for {}",
-                            counted(finding.cases, "expected result"), name_of((*finding.sets.begin())->family)),
+                            counted(finding.cases, "expected result"), finding.family->name),
                 true});
   }
   for (const std::string& id : answer.known ? answer.known->gone : std::vector<std::string>{}) {
@@ -30,18 +30,20 @@ void count_findings(const Summary& summary, Answer& answer) {
   }
 }
 
+bool reads_vectors(const Plan& plan) { return std::ranges::any_of(plan.suites, &Suite::reads_vectors, suite_named); }
+
 bool ran_vectors(const Tally& tally) {
-  return std::ranges::any_of(tally.cells(),
-                             [&](const Cell& cell) { return cell.suite == "vectors" && cell.counts.applied() > 0; });
+  return std::ranges::any_of(tally.cells(), [&](const Cell& cell) {
+    return suite_named(cell.suite).reads_vectors && cell.counts.applied() > 0;
+  });
 }
 
 // The other profiles test what they can. This one stands for a fixed selection, which vectors are part of.
 void add_missing_vectors(const Summary& summary, Answer& answer) {
   const Plan& plan = summary.plan;
-  if (plan.profile != Profile::selected || std::ranges::count(plan.suites, "vectors") == 0 || !plan.only.empty())
-    return;
+  if (!traits_of(plan.profile).needs_vectors || !reads_vectors(plan) || !plan.only.empty()) return;
   const auto is_missing = [&](const PinnedFile& file) {
-    return file.release == release_for(plan.profile) &&
+    return file.release == traits_of(plan.profile).vector_release &&
            std::ranges::count(plan.inputs, file.sha256, &HashedFile::sha256) == 0;
   };
   if (plan.vector_paths.empty() && std::ranges::any_of(pinned_files(), is_missing)) {
@@ -70,16 +72,16 @@ void add_gaps(const Summary& summary, Answer& answer) {
 
 // "ML-KEM", "ML-DSA-44, -65" or "4 SLH-DSA sets"
 std::string sets_in_scope(const Sets& sets) {
-  const Family family = (*sets.begin())->family;
-  if (std::ssize(sets) == std::ranges::count(parameter_sets(), family, &ParameterSet::family))
-    return std::string(name_of(family));
-  return sets.size() <= kMostNamedSets ? set_names(sets) : fmt::format("{} {} sets", sets.size(), name_of(family));
+  const Family* family = (*sets.begin())->family;
+  if (sets.size() > 1 && std::ssize(sets) == std::ranges::count(parameter_sets(), family, &ParameterSet::family))
+    return std::string(family->name);
+  return sets.size() <= kMostNamedSets ? set_names(sets) : fmt::format("{} {} sets", sets.size(), family->name);
 }
 
 // What was tested of one or more implementations.
 struct Scope {
-  std::map<Family, Sets> sets;
-  std::map<Family, std::set<Op>> ops;
+  std::map<const Family*, Sets> sets;
+  std::map<const Family*, std::set<Op>> ops;
 
   void add(const Tally& tally, Impl impl) {
     for (const ParameterSet* set : sets_tested(tally, impl)) {
@@ -92,7 +94,7 @@ struct Scope {
   }
 
   // Empty if it has all the main ones.
-  [[nodiscard]] std::string few_operations(Family family) const {
+  [[nodiscard]] std::string few_operations(const Family* family) const {
     const auto main = main_operations(**sets.at(family).begin());
     std::set<Op> own = ops.at(family);
     const auto is_main = [&](Op op) { return std::ranges::count(main, op) > 0; };
@@ -108,7 +110,7 @@ struct Scope {
     for (const auto& [family, some] : sets) {
       const std::string operations = few_operations(family);
       parts.push_back(sets_in_scope(some) + (operations.empty() ? "" : ' ' + operations));
-      count += some.size();
+      count += std::ranges::count_if(some, &ParameterSet::is_standard);
       has_all_operations = has_all_operations && operations.empty();
     }
     const bool has_all_sets =
@@ -137,8 +139,7 @@ std::string scope_of(const Summary& summary) {
   std::vector<std::string> parts;
   if (const std::string words = all.words(); !words.empty()) parts.push_back(fmt::format(", for {} only", words));
   if (!narrower.empty()) parts.push_back(fmt::format(" ({})", joined(narrower, "; ")));
-  if (std::ranges::count(plan.suites, "vectors") > 0 && !ran_vectors(summary.tally))
-    parts.emplace_back(", with no vectors");
+  if (reads_vectors(plan) && !ran_vectors(summary.tally)) parts.emplace_back(", with no vectors");
   for (const Implementation& impl : plan.implementations) {
     if (!impl.variant.empty()) parts.push_back(fmt::format(", and not for {}, which is a variant", impl.label));
   }

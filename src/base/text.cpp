@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <wordexp.h>
 
-#include <algorithm>
 #include <charconv>
 #include <mutex>
 #include <set>

@@ -182,7 +182,7 @@ std::vector<std::string> derived_lines(const Results& results) {
     lines.add("family", [&](JsonWriter& json) {
       const Statistics& s = family.ratios;
       json.member("impl", family.impl->label).member("base", family.base->label);
-      json.member("family", name_of(family.family)).member("n", s.n).member("mean", s.mean);
+      json.member("family", family.family->name).member("n", s.n).member("mean", s.mean);
       json.member("median", s.median).member("min", s.min).member("max", s.max);
     });
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.hpp"
-#include "model/vocabulary.hpp"
+#include "model/family.hpp"
 
 namespace pqtrial::bench {
 

@@ -40,7 +40,8 @@ void add_ratios(Results& results, std::size_t first, std::size_t end) {
 }
 
 void add_families(Results& results) {
-  std::map<std::tuple<std::string_view, std::string_view, Family>, std::pair<FamilySummary, std::vector<double>>> all;
+  std::map<std::tuple<std::string_view, std::string_view, const Family*>, std::pair<FamilySummary, std::vector<double>>>
+      all;
   for (const Ratio& ratio : results.ratios) {
     if (ratio.kind != Ratio::Kind::variant) continue;
     const Row& row = results.rows[ratio.row];

@@ -46,7 +46,7 @@ struct Ratio {
 // A variant's ratios over all the sets and operations of a family.
 struct FamilySummary {
   Impl impl, base;
-  Family family;
+  const Family* family;
   Statistics ratios;
 };
 

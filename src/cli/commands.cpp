@@ -227,7 +227,8 @@ Command vectors_command() {
   static std::string mirror, release;
   static bool json = false;
   static TrialOptions o{.profile = "quick"};
-  const Texts releases{std::string(release_for(Profile::selected)), std::string(release_for(Profile::standard))};
+  const Texts releases{std::string(traits_of(Profile::selected).vector_release),
+                       std::string(traits_of(Profile::standard).vector_release)};
   const Command fetch{"fetch",
                       "Download NIST's pinned files into the cache, where `run` finds them",
                       {{"--mirror", "ADDRESS", "A server with the names that `vectors list` shows", &mirror},

@@ -44,10 +44,10 @@ T require(const std::optional<T>& parsed, const Pair& field, const Mask& mask) {
 // A `set` or a `can`. An adapter may be newer than this pqtrial, so a name that it does not know is only noted.
 void read_offer(Identity& identity, const Pair& field, const Mask& mask) {
   const std::size_t space = field.value.find(' ');
-  const auto family = named<Family>(field.value.substr(0, space));
+  const Family* family = find_family(field.value.substr(0, space));
   const auto feature = named<Feature>(field.value.substr(space + 1));
   if (field.name == "can" && family && feature) {
-    identity.features.emplace(*family, *feature);
+    identity.features.emplace(family, *feature);
   } else if (const ParameterSet* set = find_set(field.value); field.name == "set" && set) {
     identity.sets.insert(set);
   } else {

@@ -10,8 +10,6 @@
 namespace pqtrial {
 namespace {
 
-constexpr Rule kStaysAlive{kStaysAliveId, "pqtrial: no crash or hang", "a run of requests, though none of them alone"};
-
 // A worker's words, and a breach of the protocol that quotes them, could hold the secret that a step took.
 void withhold_words(Reply& reply) {
   const bool from_worker = reply.status <= Status::error && !reply.reason.empty();

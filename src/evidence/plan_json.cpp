@@ -33,12 +33,13 @@ void write_implementation(JsonWriter& json, const Implementation& impl) {
   json.optional("adapter_sha256", impl.adapter_sha256).optional("arguments_sha256", impl.arguments_sha256);
   write_sets(json, impl.sets);
   json.key("can").object();
-  for (const Family family : all_of<Family>()) {
+  for (const Family& each : families()) {
+    const Family* family = &each;
     std::vector<std::string_view> features;
     for (const Feature feature : all_of<Feature>()) {
       if (impl.can(family, feature)) features.push_back(name_of(feature));
     }
-    if (!features.empty()) json.list(name_of(family), features);
+    if (!features.empty()) json.list(family->name, features);
   }
   json.end_object().table("cannot", impl.gaps).member("slowness", impl.slowness);
   json.member("parsing", impl.parses_outside ? "outside" : "inside").member("threads", impl.threads);
@@ -76,7 +77,7 @@ Implementation read_implementation(const Json& json) {
   for (const Json& set : json["sets"].items()) impl.sets.insert(read_set(set));
   for (const Json& family : json["can"].members()) {
     for (const Json& feature : family.items())
-      impl.features.emplace(read_key<Family>(family), read_name<Feature>(feature));
+      impl.features.emplace(known(find_family(family.key()), family.key(), "can"), read_name<Feature>(feature));
   }
   read_table(json["cannot"], impl.gaps);
   impl.slowness = json["slowness"].count();

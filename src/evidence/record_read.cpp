@@ -50,7 +50,7 @@ class RecordReader {
     c_.suite = lasting(line["suite"].text());
     c_.set = read_set(line["set"]);
     c_.impls = read_impls(line["impls"], plan_);
-    c_.rule = {lasting(line, "rule"), lasting(line, "clause"), lasting(line, "about")};
+    c_.rule = stored_rule(*c_.set->family, lasting(line, "rule"), lasting(line, "clause"), lasting(line, "about"));
     if (line.find("success")) c_.success = Verdict::expected_reject;
     if (const auto source = line.find("source")) {
       for (const Json& note : source->members()) {

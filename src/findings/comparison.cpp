@@ -6,30 +6,25 @@
 
 #include "base/text.hpp"
 #include "formats/keys/key.hpp"
+#include "suites/catalogue.hpp"
 #include "suites/formats/formats.hpp"
+#include "suites/rules.hpp"
 
 namespace pqtrial {
 namespace {
 
 using Side = Comparison::Side;
 
-constexpr const char* kSignatures = "signatures";
+const std::string kSignatures(rules::kSignatureExchange.hands_over);
 constexpr const char* kWithContext = "signatures with a context";
 
 // What a pair's case hands to the side that takes this step. Empty for the cases that test something else.
 std::string cargo_of(const Case& c, const Call& call) {
-  const std::string_view rule = c.rule.id;
-  if (rule == "exchange" && c.set->is_kem()) return call.op == Op::encaps ? "public keys" : "ciphertexts";
-  if (rule == "exchange") {
-    const Value* context = call.input(Field::ctx);
-    return context && context->payload && context->payload->size() > 0 ? kWithContext : kSignatures;
-  }
-  if (rule == "prehash-exchange") return "prehash signatures";
-  if (rule == "same-keys") return "seeds";
-  if (rule == "moved-key") return "private keys";
-  if (rule == "certificate") return "certificates";
-  if (rule == "spki-import") return "SubjectPublicKeyInfo keys";
-  if (rule != "pkcs8-import") return {};
+  if (call.op == Op::encaps && c.rule == rules::kKemExchange) return "public keys";
+  const Value* context = call.input(Field::ctx);
+  if (c.rule == rules::kSignatureExchange && context && context->payload && context->payload->size() > 0)
+    return kWithContext;
+  if (c.rule != formats::kPkcs8Import) return std::string(c.rule.hands_over);
   const KeyForm form = c.steps[0]->call.form.value_or(KeyForm::library_default);
   return form == KeyForm::library_default ? "PKCS#8 keys" : fmt::format("PKCS#8 keys in the {} form", name_of(form));
 }
@@ -56,9 +51,7 @@ Record with_inputs_forgiven(Record record) {
   return record;
 }
 
-bool is_about_layout(const Finding& finding) {
-  return finding.cause() == formats::rules_for((*finding.sets.begin())->family).public_pem.id;
-}
+bool is_about_layout(const Finding& finding) { return finding.cause() == formats::kPemLayout.id; }
 
 // A worker's `unsupported` to a valid signature or ciphertext, under a key that is not contrived.
 bool passes_over_valid_input(const Record& record) {
@@ -90,7 +83,7 @@ class Comparer {
       : result_{{&plan.implementations.at(0)}, {&plan.implementations.at(1)}}, tally_(tally), findings_(findings) {
     for (const ParameterSet* set : plan.sets) {
       const bool offered = result_.before.impl->offers(*set) || result_.after.impl->offers(*set);
-      if (set->is_standard() && offered) result_.sets.push_back(set);
+      if (set->has_reference() && offered) result_.sets.push_back(set);
     }
   }
 
@@ -103,7 +96,7 @@ class Comparer {
       if (is_new_failure(record, finding)) unmatched_.insert(finding);
       return add_exchange(with_inputs_forgiven(std::move(record)), finding);
     }
-    if (c.suite == "formats") add_form(record);
+    if (suite_named(c.suite).uses_containers) add_form(record);
     add_result(record, finding);
   }
 
@@ -151,7 +144,7 @@ class Comparer {
   [[nodiscard]] bool is_new_failure(const Record& record, const Finding* finding) const {
     if (!is_failure(record.judgement.verdict) || !finding || finding->culprit != result_.after.impl) return false;
     const Case& c = record.trial;
-    if (c.rule.id == kStaysAliveId) return true;
+    if (c.rule == kStaysAlive) return true;
     const auto last = c.steps.begin() + record.judgement.step + 1;
     const auto own = std::find_if(std::reverse_iterator(last), c.steps.rend(),
                                   [&](const auto& step) { return step->impl == result_.after.impl; });
@@ -167,9 +160,8 @@ class Comparer {
   // Whether the old side breaks each of this finding's rules too.
   [[nodiscard]] bool is_shared(const Finding& finding) const {
     std::set<BrokenRule> rules = finding.rules;
-    const Family family = (*finding.sets.begin())->family;
     for (const Finding& theirs : findings_) {
-      if (theirs.culprit != result_.before.impl || (*theirs.sets.begin())->family != family) continue;
+      if (theirs.culprit != result_.before.impl || theirs.family != finding.family) continue;
       std::erase_if(rules, [&](const BrokenRule& rule) {
         return std::ranges::count(theirs.rules, rule.id, &BrokenRule::id) > 0;
       });
@@ -193,7 +185,7 @@ class Comparer {
     const auto written = [](const auto& step) { return step->reply.status == Status::ok; };
     if (first == std::ssize(c.steps) || !std::all_of(c.steps.begin(), c.steps.begin() + first, written)) return;
     // An exchange of a secret goes both ways: the consumer takes a public key, and the producer then a ciphertext.
-    const bool comes_back = c.rule.id == "exchange" && c.set->is_kem() && first + 1 < std::ssize(c.steps);
+    const bool comes_back = c.rule == rules::kKemExchange && c.set->is_kem() && first + 1 < std::ssize(c.steps);
     if (!comes_back) return add_reading(record, finding, *c.steps[first]);
     const bool was_sent = written(c.steps[first]);
     if (was_sent) add_reading({c, {}}, nullptr, *c.steps[first]);
@@ -234,11 +226,11 @@ class Comparer {
     const Step& step = *c.steps[0];
     KeyForms& forms = side_of(step.impl).forms[c.set->family];
     if (step.reply.status != Status::ok || step.call.encoding != Encoding::der) return;
-    if (c.rule.id == "pkcs8-encoding" && step.call.form == KeyForm::library_default) {
+    if (c.rule == formats::kPkcs8Encoding && step.call.form == KeyForm::library_default) {
       forms.by_default = describe_default(c);
-    } else if (c.rule.id == "pkcs8-encoding") {
+    } else if (c.rule == formats::kPkcs8Encoding) {
       forms.writes.insert(*step.call.form);
-    } else if (c.rule.id == "pkcs8-import") {
+    } else if (c.rule == formats::kPkcs8Import) {
       const KeyForm form = read_pkcs8(step.call.input(Field::pkcs8)->bytes()).value().form();
       (is_failure(judgement.verdict) ? forms.misreads : forms.reads).insert(form);
     }
@@ -251,7 +243,7 @@ class Comparer {
     const std::size_t label_end = c.suite.size() + c.set->name.size() + side.impl->label.size() + 2;
     const Result ours{record.judgement.verdict, finding, is_new_failure(record, finding),
                       passes_over_valid_input(record) && !never_answers(*c.steps[record.judgement.step], c.set),
-                      c.rule.id == kStaysAliveId};
+                      c.rule == kStaysAlive};
     const auto [entry, is_first] = waiting_.try_emplace(
         fmt::format("{}/{}{}", c.suite, c.set->name, c.id.substr(std::min(label_end, c.id.size()))), ours);
     if (is_first) return;
@@ -294,8 +286,8 @@ class Comparer {
 
   void add_lacks(Side& side) {
     const Impl writer = other(side).impl;
-    std::map<Family, std::vector<std::string_view>> missing;
-    std::set<Family> shared;
+    std::map<const Family*, std::vector<std::string_view>> missing;
+    std::set<const Family*> shared;
     for (const ParameterSet* set : result_.sets) {
       if (!writer->offers(*set)) continue;
       Passage& passage = side.reads[set];
@@ -315,9 +307,9 @@ class Comparer {
     }
     for (const auto& [family, sets] : missing) {
       const bool has_others = std::ranges::count(side.impl->sets, family, &ParameterSet::family) > 0;
-      side.lacks.push_back(has_others ? joined(sets) : std::string(name_of(family)));
+      side.lacks.push_back(has_others ? joined(sets) : std::string(family->name));
     }
-    for (const Family family : shared) {
+    for (const Family* family : shared) {
       std::vector<std::string> lost;
       for (const Feature feature : all_of<Feature>()) {
         if (writer->can(family, feature) && !side.impl->can(family, feature)) lost.emplace_back(name_of(feature));
@@ -333,7 +325,7 @@ class Comparer {
           lost.push_back(fmt::format("writing the {} form", name_of(form)));
         }
       }
-      if (!lost.empty()) side.lacks.push_back(fmt::format("{}: {}", name_of(family), joined(lost)));
+      if (!lost.empty()) side.lacks.push_back(fmt::format("{}: {}", family->name, joined(lost)));
     }
   }
 

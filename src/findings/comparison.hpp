@@ -30,7 +30,7 @@ struct Comparison {
   struct Side {
     Impl impl;
     std::map<const ParameterSet*, Passage> reads;  // of what the other side wrote
-    std::map<Family, KeyForms> forms;
+    std::map<const Family*, KeyForms> forms;
     std::vector<std::string> lacks;  // capabilities that the other side has
     // What it accepts and the other side refuses, by the rule's words.
     std::map<std::string, Disagreement> invalid_accepted, valid_accepted;

@@ -13,6 +13,8 @@ struct Cause {
 inline constexpr Cause kInternalInterface{"internal-interface",
                                           "offers {}'s internal interface under the external name"};
 inline constexpr Cause kDraft{"draft", "implements a draft of {}, not the standard"};
+inline constexpr Cause kSwappedSeeds{"swapped-seeds", "takes the parts of {}'s seed in the wrong order"};
+inline constexpr Cause kAnotherHash{"another-hash", "uses the wrong hash function in {}"};
 
 struct Deviation {
   const Cause* cause;
@@ -23,8 +25,27 @@ struct Deviation {
 
   [[nodiscard]] std::string explanation() const { return how + "; with that change the reference agrees"; }
 };
+using Deviations = std::vector<Deviation>;
 
-// For a reply that is not the standard's: one proven dialect, or else all that agree with it.
-[[nodiscard]] std::vector<Deviation> deviations_of(const StepValues& q, Oracle& oracle);
+// For a reply that is not the standard's: one proven deviation, or else all that agree with it.
+[[nodiscard]] Deviations deviations_of(const StepValues& q, Oracle& oracle);
+
+// Another verification algorithm. It gets a key and a signature of the right length.
+struct OtherVerifier {
+  const Cause* cause;
+  std::string how;
+  bool (*verify)(const ParameterSet&, ByteView pk, const reference::Message&, ByteView sig);
+};
+
+// Those of one family. Each may be null. The first three get a step that succeeded, and `keygen` one with a whole seed.
+struct KnownDeviations {
+  using Search = Deviations (*)(const StepValues&, Oracle&);
+
+  Search keygen = nullptr, encaps = nullptr, decaps = nullptr;
+  std::vector<OtherVerifier> (*verifiers)(const ParameterSet&) = nullptr;
+};
+
+[[nodiscard]] inline Deviations proven(const Cause& cause, std::string how) { return {{&cause, std::move(how), true}}; }
+[[nodiscard]] bool gave_keys(const StepValues& q, const std::optional<reference::KeyPair>& keys);
 
 }  // namespace pqtrial

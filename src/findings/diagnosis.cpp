@@ -6,25 +6,11 @@
 
 #include "base/text.hpp"
 #include "findings/fields.hpp"
+#include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
 
 namespace pqtrial {
 namespace {
-
-constexpr Rule kHintOnZero{"use-hint-zero", "FIPS 204, Algorithm 40",
-                           "ML-DSA signatures with a hint on a zero low part"};
-constexpr Rule kRejection{kChangedCiphertext.id, kChangedCiphertext.clause,
-                          "ML-KEM ciphertexts that need implicit rejection"};
-
-// The rules of the edge suite that hold ordinary input are named after the operations too.
-Rule operation_rule(Family family, Op op) {
-  // In the order of Op.
-  constexpr std::string_view kClauses[][5] = {
-      {"FIPS 203, Algorithm 16", "FIPS 203, Algorithm 17", "FIPS 203, Algorithm 18"},
-      {"FIPS 204, Algorithm 6", "", "", "FIPS 204, Algorithms 2 and 7", "FIPS 204, Algorithms 3 and 8"},
-      {"FIPS 205, Algorithm 18", "", "", "FIPS 205, Algorithms 19 and 22", "FIPS 205, Algorithms 20 and 24"}};
-  return {name_of(op), kClauses[static_cast<int>(family)][static_cast<int>(op)]};
-}
 
 FailureKind failure_of_step(const Judgement& judgement, const Step* step) {
   switch (judgement.verdict) {
@@ -62,11 +48,11 @@ std::vector<int> steps_behind(const Record& record) {
   return {steps.begin(), steps.end()};
 }
 
-// An SLH-DSA signer cannot make a valid signature with a wrong root, and only a slow key generation shows that.
+// A signer cannot make a valid signature under a key that is wrong, and only a slow key generation may show that.
 bool had_a_broken_key(const StepValues& q, Oracle& oracle) {
-  if (q.set.family != Family::slh_dsa || q.call.op != Op::sign || !q.has(Field::sk)) return false;
-  const reference::KeyPair* keys = oracle.keys(q.set, q.in(Field::sk).first(q.set.seed_size));
-  return keys != nullptr && !same(keys->sk, q.in(Field::sk));
+  if (!q.set.family->traits.sk_starts_with_seed || q.call.op != Op::sign || !q.has_whole(Field::sk)) return false;
+  const auto& keys = oracle.keys(q.set, q.in(Field::sk).first(q.set.seed_size));
+  return keys && !same(keys->sk, q.in(Field::sk));
 }
 
 class Diagnoser {
@@ -74,7 +60,13 @@ class Diagnoser {
   Diagnoser(const Record& record, Oracle& oracle) : record_(record), c_(record.trial), oracle_(oracle) {}
 
   Diagnosis diagnose() {
-    d_ = {.record = &record_, .culprit = c_.impls.back(), .rule = c_.rule, .detail = record_.judgement.reason};
+    d_ = {.record = &record_,
+          .detail = record_.judgement.reason,
+          .culprit = c_.impls.back(),
+          .parties = c_.impls,
+          .set = c_.set,
+          .rule = c_.rule,
+          .in_container = suite_.uses_containers};
     if (record_.judgement.step >= 0) blame(record_.judgement.step);
     d_.failure = failure_of_step(record_.judgement, d_.step);
     if (d_.step == nullptr) return d_;
@@ -89,7 +81,11 @@ class Diagnoser {
     if (d_.failure == FailureKind::wrong) find_the_wrong_step();
     if (d_.failure == FailureKind::accepts) d_.deviations = deviations_of(StepValues(c_, step_), oracle_);
     name();
-    pinpoint();
+    const bool has_place = d_.rule.detect != nullptr && d_.failure <= FailureKind::accepts;
+    const std::string place = has_place ? d_.rule.detect(StepValues(c_, step_)).value_or("") : "";
+    if (!place.empty()) d_.detail = place;
+    d_.is_systematic = suite_.builds_on_ordinary && c_.rule.kind == Rule::Kind::operation && c_.steps.size() == 1;
+    d_.reads_an_export = c_.steps[0]->call.op == Op::export_key;
     return d_;
   }
 
@@ -98,6 +94,9 @@ class Diagnoser {
     step_ = step;
     d_.step = c_.steps[step].get();
     d_.culprit = d_.step->impl;
+    d_.op = d_.step->call.op;
+    d_.interface = d_.step->call.interface;
+    d_.is_refusal = d_.step->reply.status != Status::ok;
   }
 
   // The last step whose reply is wrong for its own inputs. Those that the reference cannot vouch for become suspects.
@@ -122,7 +121,7 @@ class Diagnoser {
     std::vector<int> suspects;
     if (examine(&Oracle::opinion, suspects)) return;
     if (suspects.empty() && examine(&Oracle::second_opinion, suspects)) return;
-    if (suspects.empty() || c_.rule.id.starts_with("invalid-stored-")) return blame_the_input();
+    if (suspects.empty() || c_.rule.kind == Rule::Kind::invalid_artifact) return blame_the_input();
     blame(suspects.front());
     if (std::ranges::any_of(suspects, [&](int step) { return c_.steps[step]->impl != d_.culprit; })) {
       d_.culprit = nullptr;
@@ -154,67 +153,51 @@ class Diagnoser {
 
   // A wrong signature that is valid for the message, or malformed, does not come from the way that M′ is built.
   [[nodiscard]] bool is_beside_the_point(const StepValues& q) {
-    constexpr std::string_view kMessageRules[] = {"context", "message", "long-message", "internal-message", "prehash"};
-    if (std::ranges::count(kMessageRules, c_.rule.id) == 0 || q.call.op != Op::sign || q.status != Status::ok) {
-      return false;
-    }
+    if (!c_.rule.is_about_framing || q.call.op != Op::sign || q.status != Status::ok) return false;
     const auto keys = oracle_.keys_used(q);
     if (!keys || d_.failure != FailureKind::wrong) return false;
     StepValues verifying = q;
     verifying.inputs[Field::sig] = to_bytes(q.out(Field::sig));
-    return flaw_of(verifying) != nullptr || reference::verify(q.set, keys->pk, message_of(q), q.out(Field::sig));
+    return flaw_of(verifying) || reference::verify(q.set, keys->pk, message_of(q), q.out(Field::sig));
   }
 
-  [[nodiscard]] bool needs_implicit_rejection(const StepValues& q) {
-    const auto keys = q.call.op == Op::decaps ? oracle_.keys_used(q) : std::nullopt;
-    return keys && reference::decaps(q.set, keys->sk, q.in(Field::ct)) ==
-                       reference::rejection_secret(q.set, keys->sk, q.in(Field::ct));
+  void name_after_operation(bool is_forgery) {
+    d_.rule = rules::of_operation(d_.op).in(*c_.set->family);
+    if (is_forgery) d_.rule = {"forgery", d_.rule.clause};
+    d_.is_general = true;
   }
 
-  // The edge and formats suites know what their cases are about. For the others, the inputs have to tell.
+  // A constructed case knows what it is about. For the others, the inputs have to tell.
   void name() {
     const StepValues q(c_, step_);
     if (d_.failure == FailureKind::changes_input) {
       const bool is_known = named<Field>(d_.step->reply.changed).has_value();
-      d_.rule.id = interned("changes-" + (is_known ? d_.step->reply.changed : "input"));
+      d_.rule = {interned("changes-" + (is_known ? d_.step->reply.changed : "input"))};
       return;
     }
     // The control in a replayed artifact's case is about the verifier, and not about that artifact.
-    if (c_.suite == "replay" && d_.failure == FailureKind::accepts && q.call.op == Op::verify &&
-        !c_.rule.id.starts_with("invalid-")) {
-      d_.rule = {"forgery", operation_rule(q.set.family, q.call.op).clause};
-      d_.is_general = true;
-      return;
+    if (suite_.replays && d_.failure == FailureKind::accepts && d_.op == Op::verify &&
+        c_.rule.kind != Rule::Kind::invalid_artifact) {
+      return name_after_operation(true);
     }
     if (keeps_its_rule_ || d_.culprit == nullptr || !q.is_whole || d_.failure == FailureKind::misbehaves) return;
-    const bool is_constructed = c_.suite == "edge" || c_.suite == "formats";
-    if (is_constructed && c_.rule.id != name_of(q.call.op) && !is_premise() && !is_beside_the_point(q)) return;
-
+    if (suite_.is_constructed && c_.rule.kind != Rule::Kind::operation && !is_premise() && !is_beside_the_point(q))
+      return;
     const bool takes_bad_input = d_.failure == FailureKind::accepts || d_.failure == FailureKind::lenient;
-    if (const Rule* flaw = flaw_of(q)) {
-      d_.rule = {flaw->id, flaw->clause.empty() ? c_.rule.clause : flaw->clause, flaw->about};
-    } else if (needs_implicit_rejection(q)) {
-      d_.rule = kRejection;
-    } else if (!takes_bad_input && !hint_on_zero(q).empty()) {
-      d_.rule = kHintOnZero;
-    } else if (q.call.op == Op::verify || (!takes_bad_input && q.call.op != Op::check)) {
-      d_.rule = operation_rule(q.set.family, q.call.op);
-      if (takes_bad_input) d_.rule.id = "forgery";
-      d_.is_general = true;
-      d_.features = features_of(q);
+    const bool is_forgery = takes_bad_input && d_.op == Op::verify;
+    if (const auto flaw = flaw_of(q)) {
+      d_.rule = *flaw;
+    } else if (const auto rare = detected(Rule::Kind::rare_input, q); !rare.empty() && !is_forgery) {
+      d_.rule = rare.front();
+    } else if (is_forgery || (!takes_bad_input && d_.op != Op::check)) {
+      name_after_operation(is_forgery);
+      d_.properties = detected(Rule::Kind::common_input, q);
     }
-  }
-
-  void pinpoint() {
-    const StepValues q(c_, step_);
-    const std::string place = d_.failure == FailureKind::accepts ? z_out_of_range(q)
-                              : d_.rule.id == kHintOnZero.id     ? hint_on_zero(q)
-                                                                 : "";
-    if (!place.empty()) d_.detail = place;
   }
 
   const Record& record_;
   const Case& c_;
+  const Suite& suite_ = suite_named(c_.suite);
   Oracle& oracle_;
   Diagnosis d_{};
   int step_ = -1;
@@ -222,10 +205,6 @@ class Diagnoser {
 };
 
 }  // namespace
-
-const Deviation* Diagnosis::proven() const {
-  return !deviations.empty() && deviations.front().proven ? deviations.data() : nullptr;
-}
 
 Diagnosis diagnose(const Record& record, Oracle& oracle) { return Diagnoser(record, oracle).diagnose(); }
 

@@ -9,19 +9,30 @@ namespace pqtrial {
 enum class FailureKind { wrong, accepts, lenient, misbehaves, changes_input, crashes, hangs, breaks_adapter };
 
 struct Diagnosis {
-  const Record* record;
-  Impl culprit;      // null if it is not known which side of a pair is wrong
-  const Step* step;  // the one at fault, or else the one that decided; null only in a forged bundle
-  FailureKind failure;
-  // What the failure is about: the record's rule, or one that the inputs show better. Its id names the finding.
-  Rule rule;
-  bool is_general = false;  // the inputs are ordinary, so `rule` only names the operation
-  std::vector<Deviation> deviations;
-  std::vector<std::string_view> features;
+  const Record* record = nullptr;
+  const Step* step = nullptr;  // the one at fault, or else the one that decided; null only in a forged bundle
   std::string detail;
 
-  [[nodiscard]] Op op() const { return step != nullptr ? step->call.op : Op::check; }
-  [[nodiscard]] const Deviation* proven() const;
+  // Joining looks only at the rest.
+  Impl culprit = nullptr;  // null if it is not known which side of a pair is wrong
+  std::vector<Impl> parties;
+  const ParameterSet* set = nullptr;
+  Op op = Op::check;
+  std::optional<Interface> interface;
+  FailureKind failure = FailureKind::wrong;
+  // What the failure is about: the record's rule, or one that the inputs show better. Its id names the finding.
+  Rule rule;
+  bool is_general = false;       // the inputs are ordinary, so `rule` only names the operation
+  bool is_systematic = false;    // it is the ordinary case that the corners build on, or most forgeries are accepted
+  bool is_refusal = false;       // the step gave no result
+  bool in_container = false;     // the case is about a key file or a certificate
+  bool reads_an_export = false;  // of the first party
+  Deviations deviations;
+  std::vector<Rule> properties;  // the common inputs that a general failure had, the rarest first
+
+  [[nodiscard]] const Deviation* proven() const {
+    return !deviations.empty() && deviations.front().proven ? deviations.data() : nullptr;
+  }
 };
 
 [[nodiscard]] Diagnosis diagnose(const Record& record, Oracle& oracle);

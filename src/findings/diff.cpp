@@ -89,7 +89,7 @@ void add_lost_rules(const Applied& before, const Applied& after, bool same_seed,
   for (const auto& [key, was] : before.all()) {
     const auto& [cell, rule] = key;
     const std::uint64_t now = after.of(cell, rule);
-    if (rule == kStaysAliveId || now >= was || (now > 0 && !same_seed)) continue;
+    if (rule == kStaysAlive.id || now >= was || (now > 0 && !same_seed)) continue;
     changes.add(Kind::lost, cell, now > 0 ? "fewer cases apply" : "rules no longer apply", was - now, "");
   }
 }

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "findings/joining.hpp"
+#include "findings/labels.hpp"
 #include "findings/titles.hpp"
 #include "findings/wrong_vectors.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -16,58 +17,65 @@ constexpr std::size_t kMaxListed = 8;
 // With fewer, a rare failure may be most of them by chance.
 constexpr std::uint64_t kEnoughCases = 8;
 
+struct Explained : Diagnosis, Joined {
+  const Symptom* symptom;
+};
+
 // The least is the case that a finding shows.
-auto rank(const Member* m) {
-  const Case& c = m->record->trial;
-  return std::tuple{m->own_id != m->id, c.rule.id != m->rule.id, c.impls.size(), c.suite != "edge", m->symptom->size};
+auto rank(const Explained& m) {
+  const Case& c = m.record->trial;
+  return std::tuple{m.own != m.root, c.rule != m.rule, c.impls.size(), !suite_named(c.suite).builds_on_ordinary,
+                    m.symptom->size};
 }
 
-std::string listed(const std::set<std::string>& names) {
-  std::vector<std::string> shown(names.begin(), std::next(names.begin(), std::min(names.size(), kMaxListed)));
-  if (names.size() > kMaxListed) shown.push_back(fmt::format("{} more", names.size() - kMaxListed));
-  return joined(shown);
+Severity severity_of(const Explained& m) {
+  if (m.failure == FailureKind::lenient) return Severity::low;
+  const bool is_rare_refusal = m.failure == FailureKind::wrong && m.is_refusal && !m.is_general &&
+                               m.proven() == nullptr && suite_named(m.record->trial.suite).builds_on_ordinary;
+  return is_rare_refusal || m.rule.has_crafted_keys ? std::min(m.rule.severity, Severity::medium) : m.rule.severity;
 }
 
 // An operation that fails now and then has the same id as one that always does. So the second gets a rule of its own.
-std::set<BrokenRule> rules_of(const std::vector<const Member*>& members, const Tally& tally) {
+std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally& tally) {
   std::set<BrokenRule> rules;
   std::map<std::pair<std::size_t, std::string_view>, std::uint64_t> failures;
-  for (const Member* m : members) {
-    const auto cause = [](const std::string& id) { return id.substr(id.rfind('/') + 1); };
-    const bool is_explained = m->explained_id != m->own_id;
-    const std::string own = cause(m->own_id);
-    const std::string id = cause(m->explained_id);
-    rules.insert({id, m->features.empty() ? own : fmt::format("{}:{}", own, m->features.front()), is_explained});
-    if (!m->is_general || m->proven() != nullptr) continue;
-    const std::string_view tested = m->record->trial.rule.id;
-    const std::uint64_t cases = tally.cells()[m->symptom->cell].rules.at(tested).applied();
-    const std::uint64_t failed = failures[{m->symptom->cell, tested}] += m->symptom->count;
+  for (const Explained& m : members) {
+    const bool is_explained = m.explained != m.own;
+    const std::string own = m.own.name();
+    const std::string id = m.explained.name();
+    rules.insert({id, m.properties.empty() ? own : fmt::format("{}:{}", own, m.properties.front().id), is_explained});
+    if (!m.is_general || m.proven() != nullptr) continue;
+    const std::string_view tested = m.record->trial.rule.id;
+    const std::uint64_t cases = tally.cells()[m.symptom->cell].rules.at(tested).applied();
+    const std::uint64_t failed = failures[{m.symptom->cell, tested}] += m.symptom->count;
     const std::string mostly = own + std::string(kMostly);
     if (cases >= kEnoughCases && 2 * failed > cases) rules.insert({is_explained ? id : mostly, mostly, is_explained});
   }
   return rules;
 }
 
-Finding finding_from(const std::vector<const Member*>& members, const Tally& tally) {
-  const Member& shown = **std::ranges::min_element(members, {}, rank);
-  Finding finding{shown.id, shown.culprit, shown.record->judgement.verdict, {}, clause_of(shown), shown.detail};
+Finding finding_from(const std::vector<Explained>& members, const Tally& tally) {
+  const Explained& shown = *std::ranges::min_element(members, {}, rank);
+  Finding finding{
+      shown.root.id(),  shown.set->family, shown.culprit, shown.record->judgement.verdict, severity_of(shown), {},
+      clause_of(shown), shown.detail};
   finding.smallest = shown.record;
   finding.rules = rules_of(members, tally);
   std::set<Op> ops;
   std::set<std::string> corners;
   std::set<std::string> pairs;
-  for (const Member* m : members) {
-    finding.sets.insert(m->set());
-    finding.cases += m->symptom->count;
-    finding.symptoms.push_back(m->symptom);
-    ops.insert(m->op());
-    const bool is_consequence = m->record->trial.suite == "formats" || (shown.is_general && shown.proven() == nullptr);
-    if (is_consequence && !m->is_general && m->rule.id != shown.rule.id) corners.emplace(m->rule.id);
-    const std::vector<Impl>& impls = m->record->trial.impls;
-    if (shown.culprit == nullptr) pairs.insert(impls.front()->label + '>' + impls.back()->label);
+  for (const Explained& m : members) {
+    finding.sets.insert(m.set);
+    finding.cases += m.symptom->count;
+    finding.symptoms.push_back(m.symptom);
+    ops.insert(m.op);
+    const bool is_consequence = m.in_container || (shown.is_general && shown.proven() == nullptr);
+    if (is_consequence && !m.is_general && m.rule != shown.rule) corners.emplace(m.rule.id);
+    if (shown.culprit == nullptr) pairs.insert(labels_of(m.parties));
   }
   if (const Deviation* deviation = shown.proven()) finding.detail = deviation->explanation();
   finding.title = title_of(shown, ops);
+  const auto listed = [](const auto& names) { return in_words({names.begin(), names.end()}, kMaxListed); };
   if (!corners.empty()) finding.detail += "; these rules fail with it: " + listed(corners);
   if (!pairs.empty()) finding.detail += "; the reference cannot tell which side is wrong in " + listed(pairs);
   return finding;
@@ -76,19 +84,28 @@ Finding finding_from(const std::vector<const Member*>& members, const Tally& tal
 }  // namespace
 
 std::vector<Finding> findings_of(const Tally& tally) {
-  const Members members = join_symptoms(tally);
-  std::map<std::string_view, std::vector<const Member*>> groups;
-  for (const Member& m : members) groups[m.id].push_back(&m);
-  std::vector<Finding> findings;
-  const auto add = [&](Finding finding) {
-    const auto fails = [](const Finding& each) { return is_failure(each.verdict); };
-    const auto place = fails(finding) ? std::ranges::partition_point(findings, fails) : findings.end();
-    findings.insert(place, std::move(finding));
-  };
-  for (const Member& m : members) {
-    if (groups.at(m.id).front() == &m) add(finding_from(groups.at(m.id), tally));
+  Oracle oracle;
+  std::vector<const Symptom*> symptoms;
+  std::vector<Diagnosis> diagnoses;
+  for (const Symptom& symptom : tally.symptoms()) {
+    if (symptom.file_is_wrong) continue;
+    symptoms.push_back(&symptom);
+    Diagnosis& d = diagnoses.emplace_back(diagnose(symptom.smallest, oracle));
+    const Cell& cell = tally.cells()[symptom.cell];
+    if (d.failure == FailureKind::accepts) {
+      d.is_systematic =
+          suite_named(cell.suite).sweeps_changes && 2 * cell.counts[Verdict::accepted_invalid] > cell.counts.total();
+    }
   }
-  for (Finding& finding : wrong_vector_findings(tally)) add(std::move(finding));
+  const std::vector<Joined> keys = join(diagnoses);
+  std::map<FindingKey, std::vector<Explained>> groups;
+  for (std::size_t i = 0; i < keys.size(); ++i) groups[keys[i].root].push_back({diagnoses[i], keys[i], symptoms[i]});
+  std::vector<Finding> findings;
+  for (const Joined& key : keys) {
+    if (const auto group = groups.extract(key.root)) findings.push_back(finding_from(group.mapped(), tally));
+  }
+  std::ranges::move(wrong_vector_findings(tally), std::back_inserter(findings));
+  std::ranges::stable_partition(findings, is_failure, &Finding::verdict);
   return findings;
 }
 

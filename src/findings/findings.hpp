@@ -13,15 +13,17 @@ struct BrokenRule {
   std::string id;
   // What the cases show by themselves, such as "verify:context". It stays when a narrower run cannot prove their cause.
   std::string symptom;
-  bool is_explained = false;  // `id` is such a cause, or a feature
+  bool is_explained = false;  // `id` is such a cause, or a common input
 
   auto operator<=>(const BrokenRule&) const = default;
 };
 
 struct Finding {
-  std::string id;          // LABEL/FAMILY/CAUSE: the same from run to run, so that a maintainer can list it as known
+  std::string id;  // LABEL/FAMILY/CAUSE: the same from run to run, so that a maintainer can list it as known
+  const Family* family = nullptr;
   Impl culprit = nullptr;  // null if it is not known which side of a pair is wrong, or a vector file is
   Verdict verdict{};
+  Severity severity = Severity::low;
   std::string title;  // "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range"
   std::string clause;
   std::string detail;  // the diagnosis, or the smallest case's reason

@@ -1,6 +1,6 @@
 #include "findings/joining.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -9,183 +9,176 @@
 namespace pqtrial {
 namespace {
 
-std::string id_for(Impl culprit, const Member& m, std::string_view name, FailureKind failure) {
-  // In the order of Manner.
+FindingKey key_for(Impl culprit, const Diagnosis& d, std::string_view cause, FailureKind failure) {
+  // In the order of FailureKind.
   constexpr auto kEndings = spelled("", "", "-lenient", "", "", "-crash", "-hang", "-adapter");
-  return fmt::format("{}/{}/{}{}", culprit != nullptr ? culprit->label : "pair", name_of(m.set()->family), name,
-                     kEndings[static_cast<std::size_t>(failure)]);
+  return {culprit, d.set->family, cause, kEndings[static_cast<std::size_t>(failure)]};
 }
 
-std::string id_for(const Member& m, const Cause& cause) { return id_for(m.culprit, m, cause.id, FailureKind::wrong); }
-
-std::set<std::string> ids_of(const Members& members) {
-  std::set<std::string> ids;
-  for (const Member& m : members) ids.insert(m.id);
-  return ids;
+FindingKey key_for(const Diagnosis& d, const Cause& cause) {
+  return key_for(d.culprit, d, cause.id, FailureKind::wrong);
 }
-
-using DeviationKey = std::tuple<std::string, std::string, std::optional<Interface>>;
 
 // A draft is in the internal functions, so it shows through every interface. Each interface has its own framing.
-DeviationKey key_of(const Member& m, const Deviation& deviation) {
-  return {id_for(m, *deviation.cause), deviation.how,
-          deviation.cause == &kDraft ? std::nullopt : m.step->call.interface};
+auto identity_of(const Diagnosis& d, const Deviation& deviation) {
+  return std::tuple(key_for(d, *deviation.cause), deviation.how,
+                    deviation.cause == &kDraft ? std::nullopt : d.interface);
 }
+using DeviationSet = std::set<std::tuple<FindingKey, std::string, std::optional<Interface>>>;
 
-// A verifier that takes a dialect's signature may just take too much. It speaks the dialect only if it also signs in
-// it, or refuses the standard's signature.
-void doubt_acceptances(Members& members) {
-  std::set<DeviationKey> backed;
-  for (const Member& m : members) {
-    if (m.failure == FailureKind::accepts) continue;
-    for (const Deviation& deviation : m.deviations) backed.insert(key_of(m, deviation));
+// A verifier that takes a deviant signature may just take too much. It has the deviation only if it also signs in that
+// way, or refuses the standard's signature.
+void doubt_acceptances(std::span<Diagnosis> symptoms) {
+  DeviationSet backed;
+  for (const Diagnosis& d : symptoms) {
+    if (d.failure == FailureKind::accepts) continue;
+    for (const Deviation& deviation : d.deviations) backed.insert(identity_of(d, deviation));
   }
-  for (Member& m : members) {
-    if (m.proven() != nullptr && !backed.contains(key_of(m, *m.proven()))) m.deviations.clear();
-  }
-}
-
-// Any dialect would refuse a valid signature, so a refusal joins only one that another case has proven.
-void join_proven_causes(Members& members) {
-  std::set<DeviationKey> proofs;
-  for (const Member& m : members) {
-    if (m.proven() != nullptr) proofs.insert(key_of(m, *m.proven()));
-  }
-  const std::set<std::string> ids = ids_of(members);
-  for (Member& m : members) {
-    const auto deviation =
-        std::ranges::find_if(m.deviations, [&](const Deviation& d) { return proofs.contains(key_of(m, d)); });
-    if (deviation == m.deviations.end()) continue;
-    // The drafts have no prefix either, and for ML-DSA-44 that is all that their signatures show.
-    const bool is_draft = deviation->cause == &kInternalInterface && ids.contains(id_for(m, kDraft));
-    m.id = id_for(m, is_draft ? kDraft : *deviation->cause);
+  for (Diagnosis& d : symptoms) {
+    if (d.proven() != nullptr && !backed.contains(identity_of(d, *d.proven()))) d.deviations.clear();
   }
 }
 
-// A symptom that says little joins the first of `candidates` that is a finding anyway.
-void join_namesakes(Members& members) {
-  const std::set<std::string> ids = ids_of(members);
-  for (Member& m : members) {
-    if (!m.is_alone()) continue;
-    std::vector<std::string> candidates;
-    candidates.reserve(m.features.size());
-    for (const std::string_view feature : m.features) candidates.push_back(id_for(m.culprit, m, feature, m.failure));
-    if (m.failure == FailureKind::lenient) candidates.push_back(id_for(m.culprit, m, m.rule.id, FailureKind::accepts));
-    if (m.culprit == nullptr) {
-      const Case& c = m.record->trial;
-      for (const Impl impl : c.impls) candidates.push_back(id_for(impl, m, m.rule.id, m.failure));
-      for (const auto* written : {"spki-encoding", "pkcs8-encoding", "pem-layout"}) {
-        if (c.steps[0]->call.op == Op::export_key) candidates.push_back(id_for(c.impls[0], m, written, m.failure));
-      }
-    }
-    const auto found = std::ranges::find_if(candidates, [&](const std::string& id) { return ids.contains(id); });
-    if (found != candidates.end()) m.id = *found;
-  }
+// Any deviation would refuse a valid signature, so a refusal joins only one that another case has proven.
+std::optional<FindingKey> proven_cause(const Diagnosis& d, const DeviationSet& proofs) {
+  const auto found =
+      std::ranges::find_if(d.deviations, [&](const Deviation& one) { return proofs.contains(identity_of(d, one)); });
+  if (found == d.deviations.end()) return std::nullopt;
+  // The drafts have no prefix either, and in some sets that is all that their signatures show.
+  const bool is_draft = found->cause == &kInternalInterface && std::ranges::any_of(proofs, [&](const auto& proof) {
+                          return std::get<FindingKey>(proof) == key_for(d, kDraft);
+                        });
+  return key_for(d, is_draft ? kDraft : *found->cause);
 }
 
-// Whether ordinary input fails in such a way that a corner's failure says nothing new. One accepted forgery does not
-// explain a missing check; a verifier that accepts most of them does.
-bool explains_corners(const Member& m, const Tally& tally) {
-  if (m.failure != FailureKind::accepts) return true;
-  const Counts& counts = tally.cells()[m.symptom->cell].counts;
-  return m.record->trial.suite == "mutation" && 2 * counts[Verdict::accepted_invalid] > counts.total();
+// A symptom that says little joins the first of these that is a finding anyway.
+std::vector<FindingKey> better_names(const Diagnosis& d, std::span<const Diagnosis> symptoms) {
+  std::vector<FindingKey> keys;
+  keys.reserve(d.properties.size());
+  for (const Rule& property : d.properties) keys.push_back(key_for(d.culprit, d, property.id, d.failure));
+  if (d.failure == FailureKind::lenient) keys.push_back(key_for(d.culprit, d, d.rule.id, FailureKind::accepts));
+  if (d.culprit != nullptr) return keys;
+  for (const Impl impl : d.parties) keys.push_back(key_for(impl, d, d.rule.id, d.failure));
+  for (const Diagnosis& other : d.reads_an_export ? symptoms : symptoms.first(0)) {
+    if (other.rule.kind == Rule::Kind::encoding) keys.push_back(key_for(d.parties[0], d, other.rule.id, d.failure));
+  }
+  return keys;
 }
+
+// The failures of one finding in one operation.
+using Node = std::tuple<FindingKey, Op, FailureKind>;
+
+struct Member {
+  const Diagnosis& d;
+  Node node;
+  bool is_alone;  // nothing explains it
+};
+
+// Each node depends on one other at most: the first that is named for it.
+using Dependencies = std::map<Node, Node>;
 
 // A corner case is ordinary in all respects but one. So where an operation fails on ordinary input, its failures on
-// corners cannot be told apart from that, and all become one finding.
-void join_corners(Members& members, const Tally& tally) {
+// corners cannot be told apart from that. One accepted forgery does not explain a missing check, though.
+void add_corners(const std::vector<Member>& members, Dependencies& dependencies) {
   struct Operation {
-    std::string id;
+    Node node;
     std::set<const ParameterSet*> sets;
-    std::set<std::string> corners;
-    bool fails_at_once = false;
+    std::set<Node> corners;
+    bool is_systematic = false;
   };
-  std::map<std::tuple<Impl, Family, Op, FailureKind>, Operation> operations;
-  const auto operation = [&](const Member& m) -> Operation& {
-    return operations[{m.culprit, m.set()->family, m.op(), m.failure}];
-  };
-  for (const Member& m : members) {
-    if (!m.is_general || !m.is_alone() || !explains_corners(m, tally)) continue;
-    Operation& own = operation(m);
-    own.id = m.id;
-    own.sets.insert(m.set());
-    own.fails_at_once = own.fails_at_once || m.failure == FailureKind::accepts || m.is_the_ordinary_case();
+  std::map<std::tuple<Impl, const Family*, Op, FailureKind>, Operation> operations;
+  for (const auto& [d, node, is_alone] : members) {
+    if (!d.is_general || !is_alone || (d.failure == FailureKind::accepts && !d.is_systematic)) continue;
+    Operation& operation = operations[{d.culprit, d.set->family, d.op, d.failure}];
+    operation.node = node;
+    operation.sets.insert(d.set);
+    operation.is_systematic = operation.is_systematic || d.is_systematic;
   }
-  for (const Member& m : members) {
-    if (!m.is_general && m.is_alone() && operation(m).sets.contains(m.set())) operation(m).corners.insert(m.id);
+  for (const auto& [d, node, is_alone] : members) {
+    Operation& operation = operations[{d.culprit, d.set->family, d.op, d.failure}];
+    if (!d.is_general && is_alone && operation.sets.contains(d.set)) operation.corners.insert(node);
   }
-  for (Member& m : members) {
-    const auto& [id, sets, corners, fails_at_once] = operation(m);
-    if (m.id != id && !corners.contains(m.id)) continue;
-    // A single corner is what ordinary input meets now and then, and the better name.
-    m.id = corners.size() == 1 && !fails_at_once ? *corners.begin() : id;
-  }
-}
-
-// The operation whose work this one repeats: decapsulation encrypts again, and a seed or a key check generates keys.
-std::optional<Op> repeated_by(const Member& m) {
-  const bool is_kem = m.set()->is_kem();
-  if (m.rule.id == "seed-key" || std::ranges::count(m.features, "seed-key") > 0) return Op::keygen;
-  if (m.rule.id == "key-check" && !is_kem) return Op::keygen;
-  return m.is_general && m.op() == Op::decaps ? std::optional{Op::encaps} : std::nullopt;
-}
-
-void join_consequences(Members& members) {
-  std::map<std::tuple<Impl, const ParameterSet*, std::optional<Op>>, std::string> wrong;
-  for (const Member& m : members) {
-    if (m.is_general && m.failure == FailureKind::wrong && m.step->reply.status == Status::ok) {
-      wrong.emplace(std::tuple{m.culprit, m.set(), m.op()}, m.id);
+  for (const auto& [key, operation] : operations) {
+    // If ordinary input fails only now and then, and just one corner fails, that input is meeting the corner by chance.
+    if (operation.corners.size() == 1 && !operation.is_systematic) {
+      dependencies.emplace(operation.node, *operation.corners.begin());
+    } else {
+      for (const Node& corner : operation.corners) dependencies.emplace(corner, operation.node);
     }
   }
-  std::map<std::string, std::string> moved;
-  for (const Member& m : members) {
-    const auto source = wrong.find({m.culprit, m.set(), repeated_by(m)});
-    if (source != wrong.end() && m.is_alone() && m.failure == FailureKind::wrong) moved.emplace(m.id, source->second);
+}
+
+// A rule that repeats an operation's work depends on that operation's wrong results.
+void add_repetitions(const std::vector<Member>& members, Dependencies& dependencies) {
+  std::map<std::tuple<Impl, const ParameterSet*, std::optional<Op>>, Node> wrong;
+  for (const auto& [d, node, is_alone] : members) {
+    if (d.is_general && d.failure == FailureKind::wrong && !d.is_refusal)
+      wrong.try_emplace({d.culprit, d.set, d.op}, node);
   }
-  for (Member& m : members) {
-    if (const auto target = moved.find(m.id); target != moved.end()) m.id = target->second;
+  for (const auto& [d, node, is_alone] : members) {
+    const auto property =
+        std::ranges::find_if(d.properties, [](const Rule& rule) { return rule.depends_on.has_value(); });
+    const auto source =
+        wrong.find({d.culprit, d.set, (property != d.properties.end() ? *property : d.rule).depends_on});
+    if (source != wrong.end() && is_alone && d.failure == FailureKind::wrong)
+      dependencies.emplace(node, source->second);
   }
 }
 
-// The formats suite sees a key or a certificate only through the operations that it is used in.
-void join_formats(Members& members) {
-  std::map<std::tuple<Impl, Family, Op>, std::string> broken;
-  for (const Member& m : members) {
-    const bool is_plain_dialect = m.proven() != nullptr && m.features == std::vector<std::string_view>{"empty-context"};
-    const bool is_wrong =
-        m.is_general && m.failure == FailureKind::wrong && (m.is_the_ordinary_case() || is_plain_dialect);
-    if (is_wrong || m.rule.id == kChangedCiphertext.id)
-      broken.emplace(std::tuple{m.culprit, m.set()->family, m.op()}, m.id);
+// A key file or a certificate is seen only through key generation and the operation that it is used in.
+void add_containers(const std::vector<Member>& members, Dependencies& dependencies) {
+  std::map<std::tuple<Impl, const Family*, Op>, Node> broken;
+  for (const auto& [d, node, is_alone] : members) {
+    const bool is_plain_deviation = d.proven() != nullptr && d.properties == std::vector{rules::kEmptyContext};
+    const bool is_wrong = d.is_general && d.failure == FailureKind::wrong && (d.is_systematic || is_plain_deviation);
+    if (is_wrong || d.rule == rules::kRejection) broken.try_emplace({d.culprit, d.set->family, d.op}, node);
   }
-  for (Member& m : members) {
-    if (m.record->trial.suite != "formats" || m.failure != FailureKind::wrong || !m.is_alone()) continue;
-    const Op used = m.op() == Op::issue ? Op::sign : m.op() == Op::verify_cert ? Op::verify : m.op();
-    for (const Op op : {used, Op::keygen}) {
-      if (const auto found = broken.find({m.culprit, m.set()->family, op}); found != broken.end()) m.id = found->second;
+  for (const auto& [d, node, is_alone] : members) {
+    if (!d.in_container || d.failure != FailureKind::wrong || !is_alone) continue;
+    for (const Op op : {Op::keygen, d.op == Op::issue ? Op::sign : d.op == Op::verify_cert ? Op::verify : d.op}) {
+      if (const auto found = broken.find({d.culprit, d.set->family, op}); found != broken.end())
+        dependencies.emplace(node, found->second);
     }
   }
+}
+
+FindingKey root_of(Node node, const Dependencies& dependencies) {
+  // The count ends a cycle, which only a forged bundle could make.
+  for (std::size_t i = 0; i < dependencies.size() && dependencies.contains(node); ++i) node = dependencies.at(node);
+  return std::get<FindingKey>(node);
 }
 
 }  // namespace
 
-Members join_symptoms(const Tally& tally) {
-  Oracle oracle;
-  Members members;
-  for (const Symptom& symptom : tally.symptoms()) {
-    if (!symptom.file_is_wrong) members.push_back({diagnose(symptom.smallest, oracle), &symptom});
+std::string FindingKey::id() const {
+  return fmt::format("{}/{}/{}", culprit != nullptr ? culprit->label : "pair", family->name, name());
+}
+
+std::vector<Joined> join(std::span<Diagnosis> symptoms) {
+  doubt_acceptances(symptoms);
+  DeviationSet proofs;
+  for (const Diagnosis& d : symptoms) {
+    if (d.proven() != nullptr) proofs.insert(identity_of(d, *d.proven()));
   }
-  doubt_acceptances(members);
-  for (Member& m : members) {
-    m.id = m.own_id =
-        m.proven() != nullptr ? id_for(m, *m.proven()->cause) : id_for(m.culprit, m, m.rule.id, m.failure);
+  std::vector<Joined> all;
+  std::set<FindingKey> findings;
+  for (const Diagnosis& d : symptoms) {
+    const FindingKey own =
+        d.proven() != nullptr ? key_for(d, *d.proven()->cause) : key_for(d.culprit, d, d.rule.id, d.failure);
+    findings.insert(all.emplace_back(Joined{own, proven_cause(d, proofs).value_or(own)}).explained);
   }
-  join_proven_causes(members);
-  join_namesakes(members);
-  for (Member& m : members) m.explained_id = m.id;
-  join_corners(members, tally);
-  join_consequences(members);
-  join_formats(members);
-  return members;
+  std::vector<Member> members;
+  for (const Diagnosis& d : symptoms) {
+    auto& [own, explained, root] = all[members.size()];
+    const auto names =
+        explained == own && d.proven() == nullptr ? better_names(d, symptoms) : std::vector<FindingKey>{};
+    if (const auto name = std::ranges::find_first_of(names, findings); name != names.end()) explained = *name;
+    members.push_back({d, {explained, d.op, d.failure}, explained == own && d.proven() == nullptr});
+  }
+  Dependencies dependencies;
+  for (const auto add : {add_corners, add_repetitions, add_containers}) add(members, dependencies);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].root = root_of(members[i].node, dependencies);
+  return all;
 }
 
 }  // namespace pqtrial

@@ -2,27 +2,28 @@
 #pragma once
 
 #include "findings/diagnosis.hpp"
-#include "findings/tally.hpp"
 
 namespace pqtrial {
 
-// A symptom, on its way into a finding.
-struct Member : Diagnosis {
-  const Symptom* symptom;
-  std::string id;            // of the finding that it is in so far
-  std::string own_id;        // of the finding that it would make alone
-  std::string explained_id;  // of the finding whose cause or feature explains it, or else its own
+struct FindingKey {
+  Impl culprit;  // null for a pair
+  const Family* family;
+  std::string_view cause;   // the id of a rule or of a deviation's cause
+  std::string_view ending;  // such as "-crash"
 
-  [[nodiscard]] const ParameterSet* set() const { return record->trial.set; }
-  [[nodiscard]] bool is_alone() const { return id == own_id && proven() == nullptr; }
-  // The edge suite has one for each operation, which its corners build on.
-  [[nodiscard]] bool is_the_ordinary_case() const {
-    return record->trial.suite == "edge" && record->trial.id.find("/ordinary/") != std::string::npos;
-  }
+  auto operator<=>(const FindingKey&) const = default;
+  [[nodiscard]] std::string name() const { return std::string(cause).append(ending); }
+  [[nodiscard]] std::string id() const;
 };
-using Members = std::vector<Member>;
 
-// The libraries' symptoms in their order, each with the id of its finding.
-[[nodiscard]] Members join_symptoms(const Tally& tally);
+// The findings that one symptom belongs to, more and more widely seen.
+struct Joined {
+  FindingKey own;        // that it would make alone
+  FindingKey explained;  // whose deviation or rule explains it, or else its own
+  FindingKey root;       // at the end of what that one depends on: the one that is reported
+};
+
+// One for each. It drops the deviations that nothing backs.
+[[nodiscard]] std::vector<Joined> join(std::span<Diagnosis> symptoms);
 
 }  // namespace pqtrial

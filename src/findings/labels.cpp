@@ -18,6 +18,7 @@ std::string set_names(const Sets& sets) {
   for (const ParameterSet* set : sets) {
     const std::string_view own_stem = set->name.substr(0, set->name.rfind('-'));
     names.append(names.empty() ? "" : ", ").append(set->name.substr(own_stem == stem ? stem.size() : 0));
+    if (set->family->standing == Family::Standing::draft) names += " (draft)";
     stem = own_stem;
   }
   return names;
@@ -25,22 +26,20 @@ std::string set_names(const Sets& sets) {
 
 std::string set_names(const Sets& sets, const std::vector<const ParameterSet*>& all) {
   std::vector<std::string> names;
-  for (const Family family : all_of<Family>()) {
+  for (const Family& each : families()) {
+    const Family* family = &each;
     auto some = sets;
     std::erase_if(some, [&](const ParameterSet* set) { return set->family != family; });
     const bool whole = std::ssize(some) == std::ranges::count(all, family, &ParameterSet::family);
-    if (!some.empty()) names.push_back(whole && some.size() > 1 ? std::string(name_of(family)) : set_names(some));
+    if (!some.empty()) names.push_back(whole && some.size() > 1 ? std::string(family->name) : set_names(some));
   }
   return in_words(names);
 }
 
 std::string operation_names(const std::set<Op>& ops) {
-  // In the order of Op.
-  constexpr auto kNouns = spelled("key generation", "encapsulation", "decapsulation", "signing", "verification",
-                                  "key checking", "key export", "certificate issuing", "certificate verification");
   std::vector<std::string> nouns;
   nouns.reserve(ops.size());
-  for (const Op op : ops) nouns.emplace_back(kNouns[static_cast<std::size_t>(op)]);
+  for (const Op op : ops) nouns.emplace_back(operation(op).noun);
   return in_words(nouns);
 }
 

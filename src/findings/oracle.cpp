@@ -1,13 +1,12 @@
 #include "findings/oracle.hpp"
 
 #include "findings/fields.hpp"
-#include "reference/slh_dsa.hpp"
 
 namespace pqtrial {
 namespace {
 
 // In the microseconds of cost_of.
-constexpr std::uint64_t kSlhAllowance = 20'000'000;
+constexpr std::uint64_t kSlowAllowance = 20'000'000;
 
 std::optional<ByteView> rnd_of(const StepValues& q) {
   return q.has(Field::rnd) ? std::optional{q.in(Field::rnd)} : std::nullopt;
@@ -37,7 +36,7 @@ Opinion encaps_opinion(const StepValues& q) {
 }
 
 Opinion of_signing(const StepValues& q, const reference::KeyPair& keys) {
-  if (q.set.family == Family::ml_dsa && !reference::check_sk(q.set, keys.sk)) return {};
+  if (!q.set.is_slow() && !reference::check_sk(q.set, keys.sk)) return {};
   if (q.status == Status::refused) return refused_wrongly();
   if (q.call.deterministic || q.has(Field::rnd)) {
     std::string difference = signing_difference(q, keys.sk, rnd_of(q));
@@ -55,36 +54,30 @@ reference::Message message_of(const StepValues& q) {
 
 std::string signing_difference(const StepValues& q, ByteView sk, std::optional<ByteView> rnd) {
   const ByteView sig = q.out(Field::sig);
-  if (q.set.family == Family::ml_dsa) {
+  const auto start = q.set.family->reference->signature_start;
+  if (start == nullptr) {
     return first_difference(q.set, Field::sig, sig, reference::sign(q.set, sk, message_of(q), rnd).value_or(Bytes{}));
   }
-  const std::size_t n = q.set.slh.n;
-  const ByteView pk_seed = sk.subspan(2 * n, n);
-  Bytes expected =
-      reference::slh_dsa::Hashes(q.set.slh, pk_seed)
-          .PRF_msg(sk.subspan(n, n), rnd.value_or(pk_seed), reference::m_prime(message_of(q)).value_or(Bytes{}));
-  if (sig.size() > n) expected = concat({expected, sig.subspan(n)});
+  Bytes expected = start(q.set, sk, message_of(q), rnd);
+  if (sig.size() > expected.size()) expected = concat({expected, sig.subspan(expected.size())});
   expected.resize(q.set.output_size);
   return first_difference(q.set, Field::sig, sig, expected);
 }
 
 bool Oracle::affords(const ParameterSet& set, Op op) {
-  if (set.family != Family::slh_dsa) return true;
+  if (!set.is_slow()) return true;
   spent_ += cost_of(set, op);
-  return spent_ <= kSlhAllowance;
+  return spent_ <= kSlowAllowance;
 }
 
-const reference::KeyPair* Oracle::keys(const ParameterSet& set, ByteView seed) {
+const std::optional<reference::KeyPair>& Oracle::keys(const ParameterSet& set, ByteView seed) {
   const auto [entry, is_new] = keys_.try_emplace({&set, to_bytes(seed)});
   if (is_new && affords(set, Op::keygen)) entry->second = reference::keygen(set, seed);
-  return entry->second ? &*entry->second : nullptr;
+  return entry->second;
 }
 
 std::optional<reference::KeyPair> Oracle::keys_used(const StepValues& q) {
-  if (q.has(Field::seed)) {
-    const reference::KeyPair* pair = keys(q.set, q.in(Field::seed));
-    return pair != nullptr ? std::optional{*pair} : std::nullopt;
-  }
+  if (q.has(Field::seed)) return keys(q.set, q.in(Field::seed));
   auto pk = reference::public_key(q.set, q.in(Field::sk));
   if (!pk) return std::nullopt;
   return reference::KeyPair{*std::move(pk), to_bytes(q.in(Field::sk))};
@@ -94,10 +87,11 @@ Opinion Oracle::of_keygen(const StepValues& q) {
   if (q.status == Status::refused) return refused_wrongly();
   ByteView seed = q.has(Field::seed) ? q.in(Field::seed) : q.out(Field::seed);
   const ByteView sk = q.out(Field::sk);
-  if (seed.empty() && q.set.family == Family::slh_dsa && sk.size() == q.set.sk_size) seed = sk.first(q.set.seed_size);
+  if (seed.empty() && q.set.family->traits.sk_starts_with_seed && sk.size() == q.set.sk_size)
+    seed = sk.first(q.set.seed_size);
   if (!seed.empty()) {
-    const reference::KeyPair* pair = keys(q.set, seed);
-    return pair != nullptr ? compared(q, {{Field::pk, pair->pk}, {Field::sk, pair->sk}}) : Opinion{};
+    const auto& pair = keys(q.set, seed);
+    return pair ? compared(q, {{Field::pk, pair->pk}, {Field::sk, pair->sk}}) : Opinion{};
   }
   if (!reference::check_pairwise(q.set, sk)) return {Opinion::wrong, "its private key fails the reference's checks"};
   return compared(q, {{Field::pk, *reference::public_key(q.set, sk)}});
@@ -117,7 +111,7 @@ Opinion Oracle::opinion(const StepValues& q) {
     return of_verdict(q, reference::verify(q.set, q.in(Field::pk), message_of(q), q.in(Field::sig)));
   }
   // Whether bad input must be refused is for the case to say.
-  if (flaw_of(q) != nullptr) return {q.status == Status::refused ? Opinion::right : Opinion::unknown};
+  if (flaw_of(q)) return {q.status == Status::refused ? Opinion::right : Opinion::unknown};
   if (q.call.op == Op::keygen) return of_keygen(q);
   if (q.call.op == Op::encaps) return encaps_opinion(q);
   return q.call.op == Op::check ? Opinion{} : of_private_operation(q);
@@ -125,7 +119,7 @@ Opinion Oracle::opinion(const StepValues& q) {
 
 Opinion Oracle::second_opinion(const StepValues& q) {
   const bool is_repeatable = q.call.deterministic || q.has(Field::rnd);
-  if (q.set.family != Family::slh_dsa || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) {
+  if (!q.set.is_slow() || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) {
     return {Opinion::right};
   }
   const auto pair = affords(q.set, Op::sign) ? keys_used(q) : std::nullopt;

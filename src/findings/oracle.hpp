@@ -1,7 +1,7 @@
 // The reference's opinion of one reply, given the inputs that the step really got.
 #pragma once
 
-#include "findings/step_values.hpp"
+#include "model/step_values.hpp"
 #include "reference/reference.hpp"
 
 namespace pqtrial {
@@ -14,13 +14,13 @@ struct Opinion {
 
 class Oracle {
  public:
-  // Of an SLH-DSA signature, only whether it is valid and has the right R.
+  // Of a slow family's signature, only whether it is valid and starts rightly.
   [[nodiscard]] Opinion opinion(const StepValues& q);
-  // Of all the bytes of an SLH-DSA signature, which is slow. `opinion` must have found it right.
+  // Of all the bytes of such a signature. `opinion` must have found it right.
   [[nodiscard]] Opinion second_opinion(const StepValues& q);
 
-  // Remembered. Null for a bad seed, and once SLH-DSA has used up its allowance of time.
-  [[nodiscard]] const reference::KeyPair* keys(const ParameterSet& set, ByteView seed);
+  // Remembered. Nothing for a bad seed, and once the slow families have used up their allowance of time.
+  [[nodiscard]] const std::optional<reference::KeyPair>& keys(const ParameterSet& set, ByteView seed);
   // Expanded, and the public key that belongs to it.
   [[nodiscard]] std::optional<reference::KeyPair> keys_used(const StepValues& q);
 
@@ -34,8 +34,8 @@ class Oracle {
 };
 
 [[nodiscard]] reference::Message message_of(const StepValues& q);
-// How the reply's signature differs from the one that the key makes with `rnd`; empty if it does not. For SLH-DSA only
-// R is compared, since the rest is slow to make.
+// How the reply's signature differs from the one that the key makes with `rnd`; empty if it does not. In a slow family
+// only the start is compared.
 [[nodiscard]] std::string signing_difference(const StepValues& q, ByteView sk, std::optional<ByteView> rnd);
 
 }  // namespace pqtrial

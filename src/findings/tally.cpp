@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
-#include "findings/step_values.hpp"
 #include "findings/wrong_vectors.hpp"
+#include "model/step_values.hpp"
 
 namespace pqtrial {
 namespace {
@@ -37,10 +36,10 @@ std::string Tally::looks_of(const Record& record) const {
   if (judgement.step < 0) return looks;
   const Step& step = *c.steps[judgement.step];
   const StepValues q(c, judgement.step);
-  const Rule* flaw = flaw_of(q);
-  return looks + fmt::format(" {} {} {} {} {} {} {}", step.impl->label, name_of(step.call.op), name_of(q.status),
+  for (const Rule& property : detected(Rule::Kind::common_input, q)) looks.append(" ").append(property.id);
+  return looks + fmt::format(" {} {} {} {} {} {}", step.impl->label, name_of(step.call.op), name_of(q.status),
                              step.call.interface ? name_of(*step.call.interface) : "", step.reply.changed,
-                             flaw != nullptr ? flaw->id : "", joined(features_of(q)));
+                             flaw_of(q).value_or(Rule{}).id);
 }
 
 Impl deciding_impl(const Record& record) {

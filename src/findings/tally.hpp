@@ -17,7 +17,7 @@ struct Cell {
 };
 
 // FAIL or LENIENT records of one cell that look alike: the same verdict and rule, decided by the same step, on inputs
-// with the same flaw and features.
+// with the same flaw and properties.
 struct Symptom {
   Record smallest;
   std::size_t cell;  // its position in the tally

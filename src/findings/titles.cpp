@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "findings/labels.hpp"
 
@@ -22,29 +20,28 @@ std::string misbehaviour(const Diagnosis& d, const std::string& where) {
   return fmt::format("misbehaves on {}", d.rule.about);
 }
 
-std::string wrongness(const Diagnosis& d, Family family, const std::string& where) {
+std::string wrongness(const Diagnosis& d, const Family* family, const std::string& where) {
   const bool refuses = d.step != nullptr && d.step->reply.status == Status::refused;
   if (d.culprit->role == Implementation::Role::recorded && d.step != nullptr && d.step->impl != d.culprit) {
     return fmt::format("made {}", d.rule.about);
   }
   if (!d.is_general) return fmt::format("{} {}", refuses ? "refuses" : "gives a wrong result for", d.rule.about);
   if (!refuses) return "gives wrong results in " + where;
-  return d.op() == Op::verify ? fmt::format("refuses valid {} signatures", name_of(family))
-                              : "refuses valid input in " + where;
+  return d.op == Op::verify ? fmt::format("refuses valid {} signatures", family->name)
+                            : "refuses valid input in " + where;
 }
 
 std::string predicate(const Diagnosis& d, const std::set<Op>& ops) {
-  const Family family = d.record->trial.set->family;
-  if (const Deviation* deviation = d.proven())
-    return fmt::format(fmt::runtime(deviation->cause->title), name_of(family));
-  const std::string where = fmt::format("{} {}", name_of(family), operation_names(ops));
+  const Family* family = d.set->family;
+  if (const Deviation* deviation = d.proven()) return fmt::format(fmt::runtime(deviation->cause->title), family->name);
+  const std::string where = fmt::format("{} {}", family->name, operation_names(ops));
   const std::string place = d.is_general ? "in " + where : fmt::format("on {}", d.rule.about);
   switch (d.failure) {
     case FailureKind::wrong:
       return wrongness(d, family, where);
     case FailureKind::accepts:
     case FailureKind::lenient:
-      return d.is_general ? fmt::format("accepts invalid {} signatures", name_of(family))
+      return d.is_general ? fmt::format("accepts invalid {} signatures", family->name)
                           : fmt::format("accepts {}", d.rule.about);
     case FailureKind::misbehaves:
       return misbehaviour(d, where);

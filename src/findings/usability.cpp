@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "evidence/reading.hpp"
+#include "suites/formats/formats.hpp"
 
 namespace pqtrial {
 namespace {
@@ -34,7 +34,7 @@ std::string why_unusable(const Record& record) {
   if (c.success == Verdict::expected_reject && judgement.verdict <= Verdict::lenient) {
     return fmt::format("the key is faulty{}", flaw.empty() ? "" : " (" + flaw + ")");
   }
-  if (judgement.verdict == Verdict::accepted_invalid && !c.rule.id.starts_with("invalid-")) {
+  if (judgement.verdict == Verdict::accepted_invalid && c.rule.kind != Rule::Kind::invalid_artifact) {
     return "it accepts the signature with a bit changed too, so it does not check it";
   }
   const bool is_refused = judgement.step >= 0 && c.steps[judgement.step]->reply.status == Status::refused;
@@ -53,7 +53,7 @@ std::string file_of(const Case& c) {
 }
 
 // The control of a certificate says nothing about that certificate, unless the library fails it.
-bool is_control(const Record& record) { return record.trial.rule.id == "tampered-certificate"; }
+bool is_control(const Record& record) { return record.trial.rule == formats::kTamperedCertificate; }
 
 }  // namespace
 

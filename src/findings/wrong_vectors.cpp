@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "findings/oracle.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -18,7 +17,7 @@ bool is_right(const StepValues& q, bool file_says_invalid, Oracle& oracle) {
     // A file may call a key invalid that passes the standard's own check.
     const bool doubts_key = file_says_invalid && q.has(Field::sk);
     if (doubts_key && !reference::check_pairwise(q.set, q.in(Field::sk))) return false;
-    if (q.call.op == Op::check) return flaw_of(q) == nullptr;
+    if (q.call.op == Op::check) return !flaw_of(q);
   }
   return oracle.opinion(q).kind == Opinion::right && oracle.second_opinion(q).kind == Opinion::right;
 }
@@ -27,7 +26,7 @@ bool is_right(const StepValues& q, bool file_says_invalid, Oracle& oracle) {
 
 bool expects_wrongly(const Record& record) {
   const auto& [c, judgement] = record;
-  if (c.suite != "vectors" || judgement.check < 0) return false;
+  if (!suite_named(c.suite).reads_vectors || judgement.check < 0) return false;
   const bool file_says_invalid = c.checks[judgement.check].kind == Check::Kind::refused;
   Oracle oracle;
   for (int i = 0; i < std::ssize(c.steps); ++i) {
@@ -39,8 +38,8 @@ bool expects_wrongly(const Record& record) {
 }
 
 std::vector<Finding> wrong_vector_findings(const Tally& tally) {
-  std::map<Family, Finding> findings;
-  std::map<Family, std::set<std::string>> files;
+  std::map<const Family*, Finding> findings;
+  std::map<const Family*, std::set<std::string>> files;
   for (const Symptom& symptom : tally.symptoms()) {
     if (!symptom.file_is_wrong) continue;
     const Case& c = symptom.smallest.trial;
@@ -58,8 +57,9 @@ std::vector<Finding> wrong_vector_findings(const Tally& tally) {
   std::vector<Finding> list;
   for (auto& [family, finding] : findings) {
     const Case& c = finding.smallest->trial;
-    finding.id = fmt::format("file/{}/{}", name_of(family), kWrongVectors);
-    finding.title = fmt::format("The expected {} results for {} are wrong", name_of(family), joined(files[family]));
+    finding.family = family;
+    finding.id = fmt::format("file/{}/{}", family->name, kWrongVectors);
+    finding.title = fmt::format("The expected {} results for {} are wrong", family->name, joined(files[family]));
     finding.detail = fmt::format("in group {}, case {}, the reference gives the same answer as {}", c.note("tgId"),
                                  c.note("tcId"), c.impls[0]->label);
     finding.rules = {{std::string(kWrongVectors)}};

@@ -14,15 +14,6 @@ Call with_message(Op op, Input key, const Message& message) {
   return call;
 }
 
-// By the number of hash calls in FIPS 205.
-std::uint64_t slh_cost(const SlhParameters& p, Op op) {
-  const std::uint64_t tree = (std::uint64_t{1} << p.h_prime()) * p.len() * 16;
-  std::uint64_t calls = tree;
-  if (op == Op::sign || op == Op::issue) calls = p.d * tree + p.k * (std::uint64_t{3} << p.a);
-  if (op == Op::verify || op == Op::verify_cert) calls = p.d * p.len() * 8 + p.k * p.a;
-  return p.shake ? calls / 2 : calls / 4;
-}
-
 }  // namespace
 
 const Value* Call::input(Field field) const {
@@ -78,13 +69,6 @@ std::optional<std::uint64_t> Reply::observed(Observation what) const {
     if (kind == what) return amount;
   }
   return std::nullopt;
-}
-
-std::uint64_t cost_of(const ParameterSet& set, Op op) {
-  if (set.family == Family::slh_dsa) return slh_cost(set.slh, op);
-  if (set.is_bench_only()) return op == Op::keygen ? 500'000 : 20'000;
-  if (set.is_kem()) return set.pk_size / 20;
-  return op == Op::sign || op == Op::issue ? set.pk_size / 3 : set.pk_size / 12;
 }
 
 }  // namespace pqtrial

@@ -1,6 +1,7 @@
 // What a step asks of an implementation, and what comes back. docs/protocol.md gives the meaning of each field.
 #pragma once
 
+#include "model/family.hpp"
 #include "model/value.hpp"
 
 namespace pqtrial {
@@ -114,8 +115,5 @@ struct Reply {
   [[nodiscard]] const Output* output(Field field) const;
   [[nodiscard]] std::optional<std::uint64_t> observed(Observation what) const;
 };
-
-// Roughly the microseconds that portable C takes. Fixed, so that scheduling and sampling never depend on a clock.
-[[nodiscard]] std::uint64_t cost_of(const ParameterSet& set, Op op);
 
 }  // namespace pqtrial

@@ -12,15 +12,16 @@ void copy_ordered_steps(Case& c) {
 
 }  // namespace
 
-Case::Case(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls, std::string_view name, Rule rule)
-    : suite(suite), set(&set), impls(std::move(impls)), rule(rule) {
+Case::Case(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls, std::string_view name,
+           const Rule& rule)
+    : suite(suite), set(&set), impls(std::move(impls)), rule(rule.in(*set.family)) {
   id.reserve(80);
   id.append(suite).append("/").append(set.name);
   for (std::size_t i = 0; i < this->impls.size(); ++i) id.append(i == 0 ? "/" : ">").append(this->impls[i]->label);
   id.append("/").append(name);
 }
 
-Case Case::fork(std::vector<Impl> impls, std::string_view name, Rule rule) const {
+Case Case::fork(std::vector<Impl> impls, std::string_view name, const Rule& rule) const {
   Case c(suite, *set, std::move(impls), name, rule);
   c.success = success;
   c.notes = notes;

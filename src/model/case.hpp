@@ -11,19 +11,13 @@
 #include <variant>
 
 #include "model/implementation.hpp"
+#include "model/rule.hpp"
 
 namespace pqtrial {
 
-// What a case tests. Failures of one rule with one cause become one finding. The texts are static.
-struct Rule {
-  std::string_view id;      // "z-bound"
-  std::string_view clause;  // "FIPS 204, Algorithm 8", or one of pqtrial's own rules
-  // A noun phrase that fits after "accepts", "refuses" or "gives a wrong result for":
-  std::string_view about;  // "ML-DSA signatures whose z is out of range"
-};
-
 // Of the record that a worker's unexplained death gets, which is no case of the plan.
-inline constexpr std::string_view kStaysAliveId = "stays-alive";
+inline constexpr Rule kStaysAlive{"stays-alive", "pqtrial: no crash or hang",
+                                  "a run of requests, though none of them alone"};
 
 struct Step {
   Impl impl;
@@ -81,10 +75,11 @@ struct Case {
 
   Case() = default;
   // The id is SUITE/SET/PRODUCER>CONSUMER/NAME.
-  Case(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls, std::string_view name, Rule rule);
+  Case(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls, std::string_view name,
+       const Rule& rule);
 
   // A new case that starts with this one's steps and checks. Only for use within one group.
-  [[nodiscard]] Case fork(std::vector<Impl> impls, std::string_view name, Rule rule) const;
+  [[nodiscard]] Case fork(std::vector<Impl> impls, std::string_view name, const Rule& rule) const;
 
   // Takes over the steps of a case of the same group that has no comparisons, no session, and no input that is a step's
   // output. Returns the last step.

@@ -8,20 +8,13 @@ namespace {
 enum class InputKind { valid, invalid, other };
 
 bool has_right_lengths(const Case& c, const Call& call) {
-  const ParameterSet& set = c.set_of(call);
   const auto is_right = [&](const Input& input) {
     const auto resizes = [](const Edit& edit) {
       return edit.kind == Edit::Kind::cut || edit.kind == Edit::Kind::append || edit.kind == Edit::Kind::skip;
     };
     if (std::ranges::any_of(input.value.edits, resizes)) return false;
     const Payload* payload = c.is_secret(input.value) ? nullptr : c.payload_of(input.value);
-    if (payload == nullptr) return true;
-    const std::pair<Field, std::size_t> sizes[] = {{Field::pk, set.pk_size},     {Field::sk, set.sk_size},
-                                                   {Field::ct, set.output_size}, {Field::sig, set.output_size},
-                                                   {Field::seed, set.seed_size}, {Field::mu, 64}};
-    const auto* size = std::ranges::find(sizes, input.field, &std::pair<Field, std::size_t>::first);
-    return size != std::end(sizes) ? payload->size() == size->second
-                                   : input.field != Field::ctx || payload->size() <= 255;
+    return payload == nullptr || is_right_size(c.set_of(call), input.field, payload->size());
   };
   return std::ranges::all_of(call.inputs, is_right);
 }
@@ -97,7 +90,7 @@ bool Coverage::is_untested_on_invalid(Impl impl, const ParameterSet* set, Op op)
   return operations.asked_invalid.contains(op) && !operations.judged_invalid.contains(op);
 }
 
-bool Coverage::is_shown(Impl impl, const std::vector<const ParameterSet*>& sets, Family family, Op op) const {
+bool Coverage::is_shown(Impl impl, const std::vector<const ParameterSet*>& sets, const Family* family, Op op) const {
   return std::ranges::any_of(
       sets, [&](const ParameterSet* set) { return set->family == family && of(impl, set).accepted.contains(op); });
 }

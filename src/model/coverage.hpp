@@ -34,7 +34,8 @@ class Coverage {
   // The same for invalid input.
   [[nodiscard]] bool is_untested_on_invalid(Impl impl, const ParameterSet* set, Op op) const;
   // A case shows the operation working or failing, in one of these sets that is of this family.
-  [[nodiscard]] bool is_shown(Impl impl, const std::vector<const ParameterSet*>& sets, Family family, Op op) const;
+  [[nodiscard]] bool is_shown(Impl impl, const std::vector<const ParameterSet*>& sets, const Family* family,
+                              Op op) const;
 
  private:
   Entries entries_;

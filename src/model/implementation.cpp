@@ -35,14 +35,14 @@ std::string Identity::fingerprint() const {
 }
 
 std::string Identity::why_not(const ParameterSet& set) const {
-  for (const std::string_view subject : {set.name, name_of(set.family)}) {
+  for (const std::string_view subject : {set.name, set.family->name}) {
     if (const auto gap = gaps.find(subject); gap != gaps.end()) return gap->second;
   }
   return "does not offer " + std::string(set.name);
 }
 
-std::string Identity::why_not(Family family, Feature feature) const {
-  const std::string subject = std::string(name_of(family)).append(" ").append(name_of(feature));
+std::string Identity::why_not(const Family* family, Feature feature) const {
+  const std::string subject = std::string(family->name).append(" ").append(name_of(feature));
   const auto gap = gaps.find(subject);
   return gap != gaps.end() ? gap->second : "does not declare " + subject;
 }
@@ -50,7 +50,7 @@ std::string Identity::why_not(Family family, Feature feature) const {
 std::optional<std::string> Identity::declines(const ParameterSet& set, const Call& call) const {
   if (!offers(set)) return why_not(set);
   for (const auto& [subject, reason] : gaps) {
-    const std::string_view family = name_of(set.family);
+    const std::string_view family = set.family->name;
     if (subject.starts_with(family) && std::string_view(subject).substr(subject.find(' ') + 1) == name_of(call.op)) {
       return reason;
     }

@@ -21,7 +21,7 @@ struct Identity {
   std::vector<HashedFile> files;
   std::vector<std::string> adapter_paths;  // files or folders; not in the evidence
   std::set<const ParameterSet*> sets;
-  std::set<std::pair<Family, Feature>> features;
+  std::set<std::pair<const Family*, Feature>> features;
   std::map<std::string, std::string, std::less<>> gaps;  // subject → reason
   std::vector<std::string> unknown;  // sets and abilities that this pqtrial does not know; not in the evidence
   std::uint64_t slowness = 1;
@@ -32,9 +32,9 @@ struct Identity {
   // The SHA-256 of its one file, or of its files' hashes in hex, one to a line. Empty if it has no hashed file.
   [[nodiscard]] std::string fingerprint() const;
   [[nodiscard]] bool offers(const ParameterSet& set) const { return sets.contains(&set); }
-  [[nodiscard]] bool can(Family family, Feature feature) const { return features.contains({family, feature}); }
+  [[nodiscard]] bool can(const Family* family, Feature feature) const { return features.contains({family, feature}); }
   [[nodiscard]] std::string why_not(const ParameterSet& set) const;
-  [[nodiscard]] std::string why_not(Family family, Feature feature) const;
+  [[nodiscard]] std::string why_not(const Family* family, Feature feature) const;
   // Why the worker must not get this call, going by what it declared.
   [[nodiscard]] std::optional<std::string> declines(const ParameterSet& set, const Call& call) const;
 };

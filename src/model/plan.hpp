@@ -15,6 +15,43 @@ inline constexpr std::string_view kShardOmission = "This is one shard of a run; 
 // The key in Plan::options of a bundle that holds a user's private keys.
 inline constexpr const char* kKeepSecrets = "keep-secrets";
 
+// What a profile takes. docs/suites.md has the counts.
+struct ProfileTraits {
+  enum class SlowSets { none, quick_ones, all };
+
+  int effort;  // which of a suite's three amounts
+  int depth;   // a run tries all that a run of lesser depth does
+  SlowSets slow_sets = SlowSets::all;
+  bool takes_drafts = true;
+  std::vector<std::string_view> suites;  // if not all
+  bool samples_exchanges = true;         // a slow library gets fewer
+  bool compares_outputs = true;          // of libraries that get the same inputs
+  bool sweeps_mutations = true;          // else it changes only three bytes of each part
+  bool takes_all_vectors = true;         // else only NIST's, for the pure deterministic interface and no key check
+  bool needs_vectors = false;            // it cannot say yes without them
+  std::string_view vector_release = "v1.1.0.43";
+};
+
+[[nodiscard]] inline const ProfileTraits& traits_of(Profile profile) {
+  using enum ProfileTraits::SlowSets;
+  static const std::array<ProfileTraits, kNames<Profile>.size()> kProfiles{
+      {{0, 1, quick_ones},
+       {1, 2},
+       {2, 3},
+       {.effort = 1,
+        .depth = 0,
+        .slow_sets = none,
+        .takes_drafts = false,
+        .suites = {"vectors", "interop", "mutation"},
+        .samples_exchanges = false,
+        .compares_outputs = false,
+        .sweeps_mutations = false,
+        .takes_all_vectors = false,
+        .needs_vectors = true,
+        .vector_release = "v1.1.0.40"}}};
+  return kProfiles[static_cast<std::size_t>(profile)];
+}
+
 struct Shard {
   std::uint64_t index = 1, count = 1;
 };

@@ -1,7 +1,5 @@
 #include "model/value.hpp"
 
-#include <algorithm>
-
 #include "base/der.hpp"
 
 namespace pqtrial {

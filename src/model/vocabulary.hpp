@@ -5,8 +5,6 @@
 #include <optional>
 #include <string_view>
 
-#include "model/parameters.hpp"
-
 namespace pqtrial {
 
 // Each has its row, with its spelling, in operations.hpp.
@@ -68,9 +66,6 @@ constexpr auto spelled(Text... text) {
 
 template <class Enum>
 inline constexpr auto kNames = nullptr;
-template <>
-inline constexpr auto kNames<Family> =
-    spelled("ML-KEM", "ML-DSA", "SLH-DSA", "Aigis-Enc", "Aigis-Sig", "other-KEM", "other-signature");
 template <>
 inline constexpr auto kNames<Interface> = spelled("pure", "prehash", "internal", "mu");
 template <>

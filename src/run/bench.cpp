@@ -6,6 +6,7 @@
 #include "base/console.hpp"
 #include "bench/results.hpp"
 #include "run/commands.hpp"
+#include "suites/catalogue.hpp"
 #include "suites/precheck.hpp"
 
 namespace pqtrial {
@@ -25,12 +26,14 @@ void check_method(const bench::Method& method) {
 
 void narrow_to_profile(Plan& plan, Schedule& schedule) {
   if (plan.profile == Profile::standard) {
-    std::erase_if(plan.sets, [](const ParameterSet* set) { return set->family > Family::ml_dsa; });
+    constexpr auto is_timed = [](const Family& family) {
+      return family.standing == Family::Standing::standard && !family.traits.is_slow;
+    };
+    std::erase_if(plan.sets, [&](const ParameterSet* set) { return !is_timed(*set->family); });
     schedule.omit(
-        "Only ML-KEM and ML-DSA are timed. --profile full, or --set, adds SLH-DSA, Aigis and the context rows.");
-  } else if (plan.profile == Profile::selected) {
-    std::erase_if(plan.sets, [](const ParameterSet* set) { return set->family == Family::slh_dsa; });
-    schedule.omit("SLH-DSA is not timed. --profile full, or --set, adds it.");
+        fmt::format("Only {} are timed. --profile full, or --set, adds the others.", family_names(is_timed, "and")));
+  } else {
+    narrow_sets(plan, schedule);
   }
 }
 

@@ -49,13 +49,13 @@ bool check_adapter(const Implementation& impl, Pool& pool) {
   std::vector<Complaint> complaints;
   std::uint64_t right = 0;
   for (const ParameterSet* set : impl.sets) {
-    if (!set->is_standard()) continue;
+    if (!set->has_reference()) continue;
     for (const Record& record : workers.run(adapter_check_cases(&impl, *set)).records) {
       const Rule& rule = record.trial.rule;
       const std::optional<std::string> reason = complaint_about(record);
       if (!reason && record.judgement.verdict != Verdict::not_applicable) ++right;
       if (!reason) continue;
-      const std::string feature = fmt::format("{} {}", name_of(set->family), rule.id);
+      const std::string feature = fmt::format("{} {}", set->family->name, rule.id);
       auto complaint = std::ranges::find(complaints, feature, &Complaint::feature);
       if (complaint == complaints.end())
         complaint = complaints.insert(complaint, {feature, *reason, std::string(rule.about)});

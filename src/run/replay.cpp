@@ -96,7 +96,7 @@ Exit run_replay(ReplayOptions options) {
   Plan plan = new_plan("replay", options);
   plan.suites = {"replay"};
   plan.options["source"] = valid_utf8(options.source);
-  std::erase_if(plan.sets, [](const ParameterSet* set) { return !set->is_standard(); });
+  plan.sets = testable_sets(plan);
   std::error_code unreadable;
   const bool is_bundle = std::filesystem::exists(Path(options.source) / kPlanFile, unreadable);
   return is_bundle ? replay_bundle(options, plan) : replay_files(options, plan);

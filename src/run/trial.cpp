@@ -99,7 +99,7 @@ std::vector<const ParameterSet*> choose_sets(const std::vector<std::string>& pat
     const std::string pattern(trimmed(given));
     bool matched = false;
     for (const ParameterSet& set : parameter_sets()) {
-      if (!glob_matches(pattern, set.name) && !glob_matches(pattern, name_of(set.family))) continue;
+      if (!glob_matches(pattern, set.name) && !glob_matches(pattern, set.family->name)) continue;
       chosen.insert(&set);
       matched = true;
     }
@@ -137,6 +137,14 @@ UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOpt
   plan.host = circumstances().get().host;
   plan.inputs = std::move(schedule.inputs);
   plan.omissions = std::move(schedule.omissions);
+  for (const ParameterSet* set : plan.sets) {
+    const auto offers = [&](const Implementation& impl) { return impl.offers(*set); };
+    if (set->family->standing != Family::Standing::draft || std::ranges::none_of(plan.implementations, offers))
+      continue;
+    plan.omissions.insert(plan.omissions.begin(),
+                          fmt::format("Any other version of {}, which is a draft and no standard: this is {}.",
+                                      set->name, set->family->document));
+  }
   plan.groups = schedule.groups.size();
   plan.shard_groups = indexes.size();
 

@@ -121,8 +121,13 @@ Exit list_vectors(bool as_json) {
 Exit export_vectors(const TrialOptions& options) {
   if (valid_utf8(options.seed) != options.seed) throw InputError("--seed must be UTF-8 text");
   std::vector<const ParameterSet*> sets = choose_sets(options.sets);
-  const std::size_t others = std::erase_if(sets, [](const ParameterSet* set) { return set->family > Family::ml_dsa; });
-  if (sets.empty()) throw InputError("Wycheproof's format holds only ML-KEM and ML-DSA. Name one of them with --set");
+  constexpr auto has_schemas = [](const Family& family) {
+    return family.vectors && !family.vectors->wycheproof.empty();
+  };
+  const std::size_t others = std::erase_if(sets, [&](const ParameterSet* set) { return !has_schemas(*set->family); });
+  if (sets.empty())
+    throw InputError(fmt::format("Wycheproof's format holds only {}. Name one of them with --set",
+                                 family_names(has_schemas, "and")));
   if (options.out.empty()) throw InputError("--out needs the name of a new or empty folder");
   require_vacant(options.out);
   make_folder(options.out);
@@ -144,7 +149,7 @@ Exit export_vectors(const TrialOptions& options) {
                            printable(options.out)));
   write_stdout(
       fmt::format("The format has no place for {} more: those of prehashes, behaviour and the longest messages{}.\n",
-                  with_commas(all.left_out), others > 0 ? "; nor for SLH-DSA" : ""));
+                  with_commas(all.left_out), others > 0 ? "; nor for the other families" : ""));
   return Exit::ok;
 }
 

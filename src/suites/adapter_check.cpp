@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "reference/reference.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial {
@@ -17,12 +16,7 @@ constexpr std::uint64_t kCheapSignature = 30'000;
 
 class AdapterCheck {
  public:
-  AdapterCheck(Impl impl, const ParameterSet& set) : impl_(impl), set_(set), seed_(draw("seed", set.seed_size)) {
-    auto keys = *reference::keygen(set, seed_.bytes());
-    pk_ = {Field::pk, literal(std::move(keys.pk))};
-    sk_ = literal(std::move(keys.sk));
-    key_ = private_key(impl, set, seed_, sk_);
-  }
+  AdapterCheck(Impl impl, const ParameterSet& set) : impl_(impl), set_(set) {}
 
   std::vector<Case> cases() && {
     keys();
@@ -45,23 +39,21 @@ class AdapterCheck {
 
   void keys() {
     Case& seeded = start("keygen-seed", "Pass the seed to the library whole, and return the standard's raw encodings.");
-    const StepRef made = seeded.accept(impl_, call::keygen(seed_));
+    const StepRef made = seeded.accept(impl_, call::keygen(*keys_.seed));
     seeded.expect_equal(made[Field::pk], pk_.value, kWrong);
-    seeded.expect_equal(made[Field::sk], sk_, kWrong);
+    seeded.expect_equal(made[Field::sk], keys_.sk, kWrong);
 
     Case& random = start("keygen-random", "With no seed, use the library's own randomness.");
     const StepRef first = random.accept(impl_, call::keygen());
     random.expect_different(random.accept(impl_, call::keygen())[Field::pk], first[Field::pk], Verdict::misbehaved);
 
     start("check-pk", "A good key is `ok`.").accept(impl_, call::check(pk_));
-    start("check-sk", "A good key is `ok`.").accept(impl_, call::check({Field::sk, sk_}));
+    start("check-sk", "A good key is `ok`.").accept(impl_, call::check({Field::sk, keys_.sk}));
   }
 
   void encapsulation() {
-    const Value m = draw("m", 32);
-    const auto sent = *reference::encaps(set_, pk_.value.bytes(), m.bytes());
-    const Value ct = literal(sent.ct);
-    const Value ss = literal(sent.ss);
+    const Value m = draw("m", set_.randomness_size);
+    const auto [ct, ss] = reference_encapsulation(set_, keys_.pk, m);
     Case& given = start("encaps-given", "Use `m` as the randomness, and check that ct and ss are not swapped.");
     const StepRef encaps = given.accept(impl_, call::encaps(pk_, m));
     given.expect_equal(encaps[Field::ct], ct, kWrong);
@@ -72,22 +64,16 @@ class AdapterCheck {
     random.expect_equal(random.accept(impl_, call::decaps(key_, own[Field::ct]))[Field::ss], own[Field::ss], kWrong);
 
     for (const auto& [feature, key] : key_forms()) {
-      Case& c = start(name_of(feature), "`sk` is the standard's expanded key, and `seed` is d, then z.");
+      Case& c =
+          start(name_of(feature), "`sk` is the standard's encoding of the private key, and `seed` is all of the seed.");
       c.expect_equal(c.accept(impl_, call::decaps(key, ct))[Field::ss], ss, kWrong);
     }
     wrong_length(call::decaps(key_, edited(ct, Edit::cut(-1))));
   }
 
-  [[nodiscard]] Value signature(const Message& message, const std::optional<Value>& rnd = {}) const {
-    const ByteView body = message.body.payload->bytes();
-    const ByteView context = message.context ? message.context->payload->bytes() : ByteView();
-    return literal(*reference::sign(set_, sk_.payload->bytes(), {message.interface, body, context, message.hash, body},
-                                    rnd ? std::optional{rnd->payload->bytes()} : std::nullopt));
-  }
-
   // Verifies the reference's signature, and makes one: the very same, if it can sign deterministically.
   void sign_and_verify(std::string_view feature, const Message& message, const Input& key, std::string_view advice) {
-    const Value expected = signature(message);
+    const Value expected = reference_signature(set_, keys_, message);
     start(feature, advice).accept(impl_, call::verify(pk_, message, expected));
     Case& c = start(feature, advice);
     const StepRef signing = c.accept(impl_, call::sign(key, message, {.deterministic = can(Feature::deterministic)}));
@@ -110,21 +96,21 @@ class AdapterCheck {
     sign_and_verify("prehash", Message::prehash(msg, no_context, *find_prehash("SHA2-512")), key_,
                     "Give the library `msg` if it hashes by itself, and `digest` if it does not.");
     sign_and_verify("internal", Message::internal(msg), key_, "`msg` is M' already: add no prefix.");
-    if (set_.family == Family::ml_dsa) sign_and_verify("mu", Message::mu(msg), key_, "`mu` must not be hashed again.");
+    if (set_.family->traits.has_mu) sign_and_verify("mu", Message::mu(msg), key_, "`mu` must not be hashed again.");
 
-    const Value rnd = draw("rnd", set_.randomness_size());
+    const Value rnd = draw("rnd", set_.randomness_size);
     Case& hedged = start("hedged", "Use `rnd` as the signer's randomness.");
-    hedged.expect_equal(hedged.accept(impl_, call::sign(key_, plain, {.rnd = rnd}))[Field::sig], signature(plain, rnd),
-                        kWrong);
+    hedged.expect_equal(hedged.accept(impl_, call::sign(key_, plain, {.rnd = rnd}))[Field::sig],
+                        reference_signature(set_, keys_, plain, rnd), kWrong);
 
-    const Value valid = signature(plain);
+    const Value valid = reference_signature(set_, keys_, plain);
     start("refusal", "Answer `refused` when the verifier says no, whether by a result or by an exception.")
         .refuse(impl_, call::verify(pk_, plain, edited(valid, Edit::flip(0, 1))));
     wrong_length(call::verify(pk_, plain, edited(valid, Edit::cut(-1))));
   }
 
   [[nodiscard]] std::vector<std::pair<Feature, Input>> key_forms() const {
-    return {{Feature::key_expanded, {Field::sk, sk_}}, {Feature::key_seed, {Field::seed, seed_}}};
+    return {{Feature::key_expanded, {Field::sk, keys_.sk}}, {Feature::key_seed, {Field::seed, *keys_.seed}}};
   }
 
   void wrong_length(Call call) {
@@ -133,7 +119,7 @@ class AdapterCheck {
   }
 
   void timing() {
-    Call call = can(Feature::keygen_seed) ? call::keygen(seed_) : call::keygen();
+    Call call = can(Feature::keygen_seed) ? call::keygen(*keys_.seed) : call::keygen();
     call.repeat = {2, Measure::time};
     start("repeat", "With `repeat` and `measure`, make the call that often and reply with `ns`.")
         .accept(impl_, std::move(call));
@@ -141,8 +127,8 @@ class AdapterCheck {
 
   Impl impl_;
   const ParameterSet& set_;
-  Value seed_, sk_;
-  Input pk_{}, key_{};
+  Keys keys_ = Keys::from_seed(set_, draw("seed", set_.seed_size));
+  Input pk_{Field::pk, keys_.pk}, key_ = keys_.private_input(impl_, set_);
   std::vector<Case> cases_;
 };
 
@@ -160,12 +146,13 @@ std::vector<std::string> hello_faults(const Implementation& impl) {
   std::vector<std::string> faults;
   if (impl.sets.empty()) faults.emplace_back("it offers no parameter set. Send a `set` for each");
   if (impl.version.empty()) faults.emplace_back("it has no `version`");
-  for (const Family family : {Family::ml_kem, Family::ml_dsa, Family::slh_dsa}) {
-    const bool offered = std::ranges::find(impl.sets, family, &ParameterSet::family) != impl.sets.end();
+  for (const Family& family : families()) {
+    const bool offered =
+        family.reference != nullptr && std::ranges::count(impl.sets, &family, &ParameterSet::family) > 0;
     if (offered &&
-        std::ranges::none_of(all_of<Feature>(), [&](Feature feature) { return impl.can(family, feature); })) {
+        std::ranges::none_of(all_of<Feature>(), [&](Feature feature) { return impl.can(&family, feature); })) {
       faults.push_back(fmt::format("it offers {0}, but declares no feature of it. Send `can` = `{0} FEATURE` for each",
-                                   name_of(family)));
+                                   family.name));
     }
   }
   return faults;

@@ -1,8 +1,6 @@
 // Sets that an implementation offers but that have no counterpart to be held against. Each gets one record to say so.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "suites/suite.hpp"
 
 namespace pqtrial {
@@ -11,14 +9,14 @@ void configuration_groups(const Plan& plan, Schedule& schedule) {
   std::vector<Case> cases;
   for (const ParameterSet* set : plan.sets) {
     for (const Implementation& impl : plan.implementations) {
-      if (!impl.offers(*set) || set->is_bench_only() || (set->is_standard() && impl.variant.empty())) continue;
+      if (!impl.offers(*set) || set->is_bench_only() || (set->has_reference() && impl.variant.empty())) continue;
       cases.push_back(not_applicable(
           "configuration", *set, {&impl}, "separate",
-          set->is_standard()
+          set->has_reference()
               ? fmt::format("a separate configuration: its {} variant is not the standard's algorithm", impl.variant)
               : "a separate configuration: no standard defines it, and it has no second implementation"));
       // Such a set counts once, however many builds offer it.
-      if (!set->is_standard()) break;
+      if (!set->has_reference()) break;
     }
   }
   if (!cases.empty()) schedule.groups.push_back({"configuration", 1, [cases] { return cases; }});

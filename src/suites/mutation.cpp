@@ -4,17 +4,14 @@
 #include <algorithm>
 
 #include "base/lazy.hpp"
-#include "base/text.hpp"
-#include "reference/reference.hpp"
 #include "suites/rules.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial {
 namespace {
 
-constexpr Rule kValidCiphertext{"valid", "FIPS 203, Algorithm 21", "ordinary valid ML-KEM ciphertexts"};
-constexpr Rule kValidDsaSignature{"valid", "FIPS 204, Algorithm 3", "ordinary valid ML-DSA signatures"};
-constexpr Rule kValidSlhSignature{"valid", "FIPS 205, Algorithm 24", "ordinary valid SLH-DSA signatures"};
+const Rule kValidCiphertext{"valid", {}, "ordinary valid {} ciphertexts", &Clauses::valid_output};
+const Rule kValidSignature = kValidCiphertext.reworded("ordinary valid {} signatures");
 constexpr std::string_view kNoControl = "does not take the unchanged sample, so refusing a changed one shows nothing";
 
 constexpr std::size_t kSampleMessageSize = 64;
@@ -22,7 +19,8 @@ constexpr std::size_t kContextSize = 16;
 constexpr std::size_t kGroupCases = 256;
 
 struct Sample {
-  Value seed, sk, ss;
+  Keys keys;
+  Value ss;
   std::map<Field, Value> parts;  // what can be mutated
 };
 
@@ -30,20 +28,15 @@ Sample make_sample(const Plan& plan, const ParameterSet& set, std::size_t contex
   const auto draw = [&](std::string_view what, std::size_t size) {
     return generated(plan.seed, fmt::format("mutation/{}/{}", set.name, what), size);
   };
-  Sample sample{draw("seed", set.seed_size)};
-  const auto keys = *reference::keygen(set, sample.seed.bytes());
-  sample.sk = literal(keys.sk);
+  const Keys keys = Keys::from_seed(set, draw("seed", set.seed_size));
   if (set.is_kem()) {
-    const auto sent = *reference::encaps(set, keys.pk, draw("m", set.randomness_size()).bytes());
-    sample.parts = {{Field::ct, literal(sent.ct)}};
-    sample.ss = literal(sent.ss);
-  } else {
-    const Value msg = draw("msg", kSampleMessageSize);
-    const Value ctx = draw("ctx", context_size);
-    const Bytes sig = *reference::sign(set, keys.sk, {.msg = msg.payload->bytes(), .ctx = ctx.payload->bytes()});
-    sample.parts = {{Field::pk, literal(keys.pk)}, {Field::msg, msg}, {Field::ctx, ctx}, {Field::sig, literal(sig)}};
+    const auto [ct, ss] = reference_encapsulation(set, keys.pk, draw("m", set.randomness_size));
+    return {keys, ss, {{Field::ct, ct}}};
   }
-  return sample;
+  const Value msg = draw("msg", kSampleMessageSize);
+  const Value ctx = draw("ctx", context_size);
+  const Value sig = reference_signature(set, keys, Message::pure(msg, ctx));
+  return {keys, {}, {{Field::pk, keys.pk}, {Field::msg, msg}, {Field::ctx, ctx}, {Field::sig, sig}}};
 }
 
 // One part of one set's sample.
@@ -65,7 +58,7 @@ struct Target {
     const auto part = [&](Field name) {
       return name == field && edit ? edited(sample->parts.at(name), *edit) : sample->parts.at(name);
     };
-    if (set->is_kem()) return call::decaps(private_key(impl, *set, sample->seed, sample->sk), part(Field::ct));
+    if (set->is_kem()) return call::decaps(sample->keys.private_input(impl, *set), part(Field::ct));
     return call::verify({Field::pk, part(Field::pk)}, Message::pure(part(Field::msg), part(Field::ctx)),
                         part(Field::sig));
   }
@@ -80,14 +73,14 @@ struct Target {
   }
 
   [[nodiscard]] Case unchanged(Impl impl) const {
-    Case c = start(impl, "unchanged", by_family(*set, kValidCiphertext, kValidDsaSignature, kValidSlhSignature));
+    Case c = start(impl, "unchanged", set->is_kem() ? kValidCiphertext : kValidSignature);
     expect_taken(c, impl, Verdict::rejected_valid, Verdict::vector_mismatch);
     return c;
   }
 
   // With `control`, the case first shows that the library takes the sample as it is.
   [[nodiscard]] Case changed(Impl impl, std::string_view name, const Edit& edit, bool control) const {
-    Case c = start(impl, name, by_family(*set, kChangedCiphertext, kChangedDsaInput, kChangedSlhInput));
+    Case c = start(impl, name, set->is_kem() ? rules::kChangedCiphertext : rules::kChangedInput);
     if (control) expect_taken(c, impl, Verdict::not_applicable, Verdict::not_applicable, kNoControl);
     if (!set->is_kem()) {
       c.refuse(impl, use(impl, edit));
@@ -103,9 +96,11 @@ struct Target {
 
   [[nodiscard]] Case resized(Impl impl, std::string_view name, const Edit& edit) const {
     if (field == Field::msg || field == Field::ctx) return changed(impl, name, edit, false);
-    const bool slh = set->family == Family::slh_dsa;
-    Case c = start(impl, name, field == Field::pk ? length_rule_of_pk(*set) : length_rule_of_output(*set));
-    c.refuse(impl, use(impl, edit), slh && field == Field::pk ? Verdict::lenient : Verdict::accepted_invalid);
+    Case c = start(impl, name,
+                   field == Field::pk ? rules::kPkLength
+                   : set->is_kem()    ? rules::kCtLength
+                                      : rules::kSigLength);
+    c.refuse(impl, use(impl, edit), if_accepted(*set, op(), field));
     return c;
   }
 
@@ -133,8 +128,8 @@ void plan_sweep(const Plan& plan, const Target& target, Schedule& schedule) {
   const ParameterSet& set = *target.set;
   const bool bits = plan.profile == Profile::full;
   const std::size_t places = bits ? 8 * target.size : target.size;
-  const std::uint64_t budget = set.family == Family::slh_dsa ? by_profile(plan, 20'000, 200'000, 20'000'000)
-                                                             : by_profile(plan, 10'000, 1'100'000, 100'000'000);
+  const std::uint64_t budget =
+      set.is_slow() ? by_profile(plan, 20'000, 200'000, 20'000'000) : by_profile(plan, 10'000, 1'100'000, 100'000'000);
   std::vector<std::size_t> shares;
   std::uint64_t cost = 0;
   for (const Impl impl : target.impls) {
@@ -144,7 +139,7 @@ void plan_sweep(const Plan& plan, const Target& target, Schedule& schedule) {
       schedule.omit(
           fmt::format("mutation: {} gets evenly spread {} of {} in place of all, as many as fit an estimated {:.2g} s "
                       "for each set and part.",
-                      impl->label, bits ? "bits" : "bytes", name_of(set.family), 1e-6 * static_cast<double>(budget)));
+                      impl->label, bits ? "bits" : "bytes", set.family->name, 1e-6 * static_cast<double>(budget)));
     }
   }
   const std::size_t count = std::ranges::max(shares);
@@ -183,15 +178,15 @@ std::vector<Target> targets_of(const Plan& plan, const ParameterSet& set, Schedu
 }  // namespace
 
 void mutation_groups(const Plan& plan, Schedule& schedule) {
-  const bool selected = plan.profile == Profile::selected;
+  const bool sweeps = traits_of(plan.profile).sweeps_mutations;
   std::vector<Target> all;
   // Each set's ends are one group, and come first, so that the samples are made side by side.
-  for (const ParameterSet* set : standard_sets(plan)) {
+  for (const ParameterSet* set : testable_sets(plan)) {
     const std::vector<Target> targets = targets_of(plan, *set, schedule);
     if (targets.empty()) continue;
-    const auto build = [targets, selected] {
+    const auto build = [targets, sweeps] {
       std::vector<Case> cases;
-      for (const Target& target : targets) std::ranges::move(target.ends(!selected), std::back_inserter(cases));
+      for (const Target& target : targets) std::ranges::move(target.ends(sweeps), std::back_inserter(cases));
       return cases;
     };
     const std::uint64_t cost =
@@ -199,7 +194,7 @@ void mutation_groups(const Plan& plan, Schedule& schedule) {
     schedule.groups.push_back({fmt::format("mutation/{}/ends", set->name), cost, build});
     all.insert(all.end(), targets.begin(), targets.end());
   }
-  if (selected)
+  if (!sweeps)
     return schedule.omit("mutation: only the first, middle and last byte of each part, and no cuts or extensions.");
   if (plan.profile != Profile::full) schedule.omit("mutation: one bit of each byte, not all eight.");
   for (const Target& target : all) plan_sweep(plan, target, schedule);

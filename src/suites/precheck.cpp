@@ -13,7 +13,7 @@ constexpr std::size_t kMessageSize = 32;
 // Microseconds. A slower call is made once, and not twice.
 constexpr std::uint64_t kRepeatBudget = 10'000;
 
-struct Keys {
+struct OwnKeys {
   Input pk, secret;
 };
 
@@ -23,10 +23,10 @@ class PrecheckBuilder {
       : plan_(plan), set_(set), impl_(impl), c_(kPrecheckSuite, set, {impl}, "round-trip", rule()) {}
 
   Case precheck() && {
-    const Keys keys = first_keys();
+    const OwnKeys keys = first_keys();
     set_.is_kem() ? timed_kem(keys) : timed_signatures(keys);
     if (can(Feature::keygen_seed) && can(Feature::keygen_random)) {
-      const Keys own = make_keys(timed(call::keygen()));
+      const OwnKeys own = make_keys(timed(call::keygen()));
       set_.is_kem() ? exchange(own, false) : sign_and_verify(own, false);
     }
     c_.success = Verdict::pass;
@@ -59,7 +59,7 @@ class PrecheckBuilder {
     return call;
   }
 
-  Keys make_keys(Call keygen) {
+  OwnKeys make_keys(Call keygen) {
     const bool is_seeded = !keygen.inputs.empty();
     const StepRef made = c_.accept(impl_, std::move(keygen));
     return {{Field::pk, made[Field::pk]},
@@ -67,34 +67,34 @@ class PrecheckBuilder {
   }
 
   // From the seed if possible, so that all libraries work on one key.
-  Keys first_keys() {
+  OwnKeys first_keys() {
     if (!can(Feature::keygen_seed)) return make_keys(timed(call::keygen()));
     return make_keys(timed(call::keygen(seed()), !can(Feature::keygen_random)));
   }
 
-  StepRef exchange(const Keys& keys, bool is_timed) {
-    const auto m = can(Feature::encaps_random) ? std::nullopt : std::optional(input("m", set_.randomness_size()));
+  StepRef exchange(const OwnKeys& keys, bool is_timed) {
+    const auto m = can(Feature::encaps_random) ? std::nullopt : std::optional(input("m", set_.randomness_size));
     const StepRef sent = c_.accept(impl_, timed(call::encaps(keys.pk, m), is_timed));
     const StepRef got = c_.accept(impl_, timed(call::decaps(keys.secret, sent[Field::ct]), is_timed));
     c_.expect_equal(got[Field::ss], sent[Field::ss], Verdict::interop_failure);
     return sent;
   }
 
-  void timed_kem(const Keys& keys) {
+  void timed_kem(const OwnKeys& keys) {
     const StepRef sent = exchange(keys, true);
     // RSA and ECDH refuse a changed ciphertext, and the others derive another secret.
     const StepRef other = c_.add(impl_, call::decaps(keys.secret, edited(sent[Field::ct], Edit::flip(1, 0x01))));
     c_.expect_different(other[Field::ss], sent[Field::ss], Verdict::accepted_invalid);
   }
 
-  StepRef sign_and_verify(const Keys& keys, bool is_timed) {
-    const Signing signing = repeatable_signing(impl_, set_, input("rnd", set_.randomness_size()));
+  StepRef sign_and_verify(const OwnKeys& keys, bool is_timed) {
+    const Signing signing = repeatable_signing(impl_, set_, input("rnd", set_.randomness_size));
     const StepRef made = c_.accept(impl_, call::sign(keys.secret, message(), signing));
     c_.accept(impl_, timed(call::verify(keys.pk, message(), made[Field::sig]), is_timed));
     return made;
   }
 
-  void timed_signatures(const Keys& keys) {
+  void timed_signatures(const OwnKeys& keys) {
     const StepRef made = sign_and_verify(keys, true);
     c_.refuse(impl_, call::verify(keys.pk, message(Edit::flip(0, 0x01)), made[Field::sig]));
 

@@ -1,4 +1,6 @@
 #include "suites/suite.hpp"
+#include "reference/reference.hpp"
+#include "suites/rules.hpp"
 
 #include <fmt/core.h>
 
@@ -25,15 +27,23 @@ std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, cons
   return impls;
 }
 
+// Calls `use` with the reference's view of a message.
+template <class Use>
+auto as_reference(const Message& message, Use use) {
+  const Bytes body = message.body.bytes();
+  const Bytes ctx = message.context ? message.context->bytes() : Bytes{};
+  return use(reference::Message{message.interface, body, ctx, message.hash, body});
+}
+
 }  // namespace
 
 void Schedule::omit(std::string sentence) {
   if (std::ranges::find(omissions, sentence) == omissions.end()) omissions.push_back(std::move(sentence));
 }
 
-std::vector<const ParameterSet*> standard_sets(const Plan& plan) {
+std::vector<const ParameterSet*> testable_sets(const Plan& plan) {
   std::vector<const ParameterSet*> sets = plan.sets;
-  std::erase_if(sets, [](const ParameterSet* set) { return !set->is_standard(); });
+  std::erase_if(sets, [](const ParameterSet* set) { return !set->has_reference(); });
   return sets;
 }
 
@@ -88,8 +98,14 @@ Input private_key_from_seed(Case& c, Impl impl, const Value& seed) {
   return {Field::sk, c.accept(impl, call::keygen(seed))[Field::sk]};
 }
 
-Verdict if_check_accepts(const ParameterSet& set, Field key) {
-  return set.family == Family::ml_dsa && key == Field::sk ? Verdict::lenient : Verdict::accepted_invalid;
+Verdict if_accepted(const ParameterSet& set, Op op, Field field, bool is_whole) {
+  const FamilyTraits& traits = set.family->traits;
+  const bool must_refuse =
+      op == Op::check ? field == Field::pk || traits.defines_sk_check
+      : field == Field::pk
+          ? (op == Op::verify ? traits.verifier_checks_pk_length : is_whole && traits.encaps_checks_key)
+          : field == Field::sig || field == Field::ctx || (field == Field::ct && traits.decaps_checks_ct_length);
+  return must_refuse ? Verdict::accepted_invalid : Verdict::lenient;
 }
 
 void expect_key_check(Case& c, Impl impl, const Input& key, bool valid, Call use) {
@@ -98,7 +114,8 @@ void expect_key_check(Case& c, Impl impl, const Input& key, bool valid, Call use
   if (valid) {
     c.accept(impl, std::move(call));
   } else {
-    c.refuse(impl, std::move(call), has_check ? if_check_accepts(*c.set, key.field) : Verdict::lenient);
+    const Verdict otherwise = if_accepted(*c.set, call.op, key.field, true);
+    c.refuse(impl, std::move(call), otherwise);
   }
 }
 
@@ -108,10 +125,73 @@ Signing repeatable_signing(Impl impl, const ParameterSet& set, const Value& rnd)
 }
 
 StepRef accept_message(Case& c, Impl impl, Call call, Verdict otherwise) {
-  if (call.hash && call.hash->is_weaker_than(*c.set)) {
+  if (call.hash && c.set->is_stronger_than(*call.hash)) {
     return c.accept(impl, std::move(call), Verdict::not_applicable, "refuses a prehash weaker than the parameter set");
   }
   return c.accept(impl, std::move(call), otherwise);
+}
+
+bool is_plainly_crafted(const ParameterSet& set, Field field, ByteView key) {
+  if (field == Field::sk && !reference::check_pairwise(set, key)) return true;
+  const auto is_crafted = set.family->hints->is_crafted;
+  return is_crafted != nullptr && is_right_size(set, field, key.size()) && is_crafted(set, field, key);
+}
+
+std::vector<Value> repaired_signatures(const ParameterSet& set, const Call& sign) {
+  const auto repaired = set.family->hints->repaired_signatures;
+  return repaired != nullptr ? repaired(set, sign) : std::vector<Value>{};
+}
+
+void allow_repaired(Case& c, const std::vector<Value>& repaired) {
+  const Check exact = c.checks.back();
+  c.checks.pop_back();
+  for (const Value& signature : repaired) {
+    if (signature.bytes() == exact.expected.bytes()) continue;
+    c.expect_different(exact.actual, signature, Verdict::not_applicable, c.set->family->hints->how_repaired);
+  }
+  c.checks.push_back(exact);
+}
+
+const Rule& rules::of_operation(Op op) {
+  const std::array all{&kKeygen, &kEncaps, &kDecaps, &kSign, &kVerify};
+  return *all.at(static_cast<std::size_t>(op));
+}
+
+Detection rules::needs_implicit_rejection(const StepValues& step) {
+  if (step.call.op != Op::decaps) return std::nullopt;
+  const auto keys = reference::keygen(step.set, step.in(Field::seed));
+  const ByteView sk = keys ? keys->sk : step.in(Field::sk);
+  const auto ss = reference::decaps(step.set, sk, step.in(Field::ct));
+  return found_if(ss && ss == reference::rejection_secret(step.set, sk, step.in(Field::ct)));
+}
+
+Keys Keys::from_seed(const ParameterSet& set, const Value& seed) {
+  auto keys = *reference::keygen(set, seed.bytes());
+  return {seed, literal(std::move(keys.pk)), literal(std::move(keys.sk))};
+}
+
+Input Keys::private_input(Impl impl, const ParameterSet& set) const {
+  return seed ? private_key(impl, set, *seed, sk) : Input{Field::sk, sk};
+}
+
+Bytes framed(const Message& message) {
+  return as_reference(message, [](const reference::Message& m) { return *reference::m_prime(m); });
+}
+
+Value reference_signature(const ParameterSet& set, const Keys& keys, const Message& message,
+                          const std::optional<Value>& rnd) {
+  const std::optional<Bytes> given = rnd ? std::optional{rnd->bytes()} : std::nullopt;
+  return literal(as_reference(
+      message, [&](const reference::Message& m) { return *reference::sign(set, keys.sk.bytes(), m, given); }));
+}
+
+Sent reference_encapsulation(const ParameterSet& set, const Value& pk, const Value& m) {
+  auto [ct, ss] = reference::encaps(set, pk.bytes(), m.bytes()).value();
+  return {literal(std::move(ct)), literal(std::move(ss))};
+}
+
+std::optional<Value> if_taken(Impl impl, const ParameterSet& set, Feature feature, const Value& value) {
+  return impl->can(set.family, feature) ? std::optional{value} : std::nullopt;
 }
 
 }  // namespace pqtrial

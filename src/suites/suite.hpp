@@ -16,6 +16,28 @@ struct Schedule {
   void omit(std::string sentence);
 };
 
+// Signs any M′ under a key of its own, for about the cost of verifying it.
+struct QuickSigner {
+  Bytes pk;
+  std::function<Bytes(ByteView)> sign;
+};
+
+// A hash function's blocks, in bytes, and what it has absorbed before the message.
+struct HashBlocks {
+  std::size_t prefix, size, padding;
+};
+
+// What the general suites need of a family's insides. Each may be null.
+struct CaseHints {
+  // Whether key generation plainly could not have made a key, though it is consistent.
+  bool (*is_crafted)(const ParameterSet&, Field, ByteView key) = nullptr;
+  // A sound signer's other answers under an inconsistent key, and how it comes by them.
+  std::vector<Value> (*repaired_signatures)(const ParameterSet&, const Call& sign) = nullptr;
+  std::string_view how_repaired;
+  std::vector<HashBlocks> (*message_blocks)(const ParameterSet&) = nullptr;
+  QuickSigner (*quick_signer)(const ParameterSet&, ByteView seed) = nullptr;
+};
+
 // Each is defined in the suite's own file or folder.
 void vectors_groups(const Plan& plan, Schedule& schedule);
 void interop_groups(const Plan& plan, Schedule& schedule);
@@ -24,8 +46,8 @@ void edge_groups(const Plan& plan, Schedule& schedule);
 void formats_groups(const Plan& plan, Schedule& schedule);
 void configuration_groups(const Plan& plan, Schedule& schedule);
 
-// The plan's sets that a standard defines.
-[[nodiscard]] std::vector<const ParameterSet*> standard_sets(const Plan& plan);
+// The plan's sets that have a reference.
+[[nodiscard]] std::vector<const ParameterSet*> testable_sets(const Plan& plan);
 // The implementations on trial that claim the standards: neither the partner nor a variant.
 [[nodiscard]] std::vector<Impl> subjects(const Plan& plan);
 // Those of them that offer the set. Each of the others gets one NOT_APPLICABLE record for this suite and set.
@@ -38,10 +60,9 @@ void configuration_groups(const Plan& plan, Schedule& schedule);
 [[nodiscard]] Case not_applicable(std::string_view suite, const ParameterSet& set, std::vector<Impl> impls,
                                   std::string_view name, std::string reason);
 
-// `selected` counts as `standard` here.
 template <class T>
 [[nodiscard]] T by_profile(const Plan& plan, T quick, T standard, T full) {
-  return plan.profile == Profile::quick ? quick : plan.profile == Profile::full ? full : standard;
+  return std::array{quick, standard, full}[traits_of(plan.profile).effort];
 }
 
 // How many of `count` cases of `cost` each the implementation gets within `budget`: at least one. Costs and budgets are
@@ -56,15 +77,45 @@ template <class T>
 [[nodiscard]] Input private_key(Impl impl, const ParameterSet& set, const Value& seed, const Value& sk);
 // The private key from a seed alone: as it is, or through a keygen step where the library has no such key form.
 [[nodiscard]] Input private_key_from_seed(Case& c, Impl impl, const Value& seed);
-// The verdict on a call whose purpose is to check keys, if it takes a bad one: a failure, if a standard defines the
-// check.
-[[nodiscard]] Verdict if_check_accepts(const ParameterSet& set, Field key);
-// A step that should refuse a bad ML-KEM or ML-DSA key, or take a good one. Without a call that checks keys, `use` is
-// tried, and a library that goes ahead is only LENIENT.
+// The verdict on an operation that goes ahead with a bad value in this field: a failure only if the family's document
+// makes that very operation refuse it. `is_whole` is false where the flaw is the value's length.
+[[nodiscard]] Verdict if_accepted(const ParameterSet& set, Op op, Field field, bool is_whole = false);
+
+// A step that should refuse a bad key, or take a good one. Without a call that checks keys, `use` is tried.
 void expect_key_check(Case& c, Impl impl, const Input& key, bool valid, Call use);
+
 // Deterministic if the library can, else with `rnd` if it can, else its default. So records repeat where possible.
 [[nodiscard]] Signing repeatable_signing(Impl impl, const ParameterSet& set, const Value& rnd);
 // A sign or verify step that must succeed, unless its prehash is weaker than the set: that the library may decline.
 StepRef accept_message(Case& c, Impl impl, Call call, Verdict otherwise = Verdict::rejected_valid);
+
+// Whether the key itself shows that key generation could not have made it. A library may refuse such a key.
+[[nodiscard]] bool is_plainly_crafted(const ParameterSet& set, Field field, ByteView key);
+// `sign` has literal inputs and fixed randomness.
+[[nodiscard]] std::vector<Value> repaired_signatures(const ParameterSet& set, const Call& sign);
+// The case's last check demands an exact signature. With one of `repaired` the case is NOT_APPLICABLE instead.
+void allow_repaired(Case& c, const std::vector<Value>& repaired);
+
+struct Keys {
+  std::optional<Value> seed;  // a crafted key has none, and a library may refuse it
+  Value pk, sk;
+
+  [[nodiscard]] static Keys from_seed(const ParameterSet& set, const Value& seed);
+  [[nodiscard]] Input private_input(Impl impl, const ParameterSet& set) const;
+};
+
+// The reference's signature, deterministic without `rnd`.
+[[nodiscard]] Value reference_signature(const ParameterSet& set, const Keys& keys, const Message& message,
+                                        const std::optional<Value>& rnd = {});
+
+struct Sent {
+  Value ct, ss;
+};
+[[nodiscard]] Sent reference_encapsulation(const ParameterSet& set, const Value& pk, const Value& m);
+// M′.
+[[nodiscard]] Bytes framed(const Message& message);
+
+// `value` if the implementation has the feature that takes it.
+[[nodiscard]] std::optional<Value> if_taken(Impl impl, const ParameterSet& set, Feature feature, const Value& value);
 
 }  // namespace pqtrial

@@ -4,15 +4,14 @@
 
 #include "base/text.hpp"
 #include "formats/keys/key.hpp"
-#include "suites/crafted_keys.hpp"
+#include "formats/vectors/vector.hpp"
+#include "suites/catalogue.hpp"
+#include "suites/formats/formats.hpp"
+#include "suites/rules.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial {
 namespace {
-
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // One check, and the step whose answer it is about.
 class CheckInCase {
@@ -32,7 +31,8 @@ class CheckInCase {
         return !check_.why.empty() && (is_premise() || (is(Check::Kind::accepted) && may_refuse()) ||
                                        (is(Check::Kind::differs) && may_sign_so()));
       case Verdict::expected_reject:
-        return is(Check::Kind::accepted) && is_acceptable_vector();
+        return is(Check::Kind::accepted) &&
+               (c_.rule.may_be_refused || (suite_.reads_vectors && c_.note("result") == name_of(Validity::acceptable)));
       default:
         return is(Check::Kind::differs) && is_standard_export();
     }
@@ -46,67 +46,53 @@ class CheckInCase {
     return value ? c_.bytes_of(*value) : std::nullopt;
   }
 
-  [[nodiscard]] bool has_other_size(Field field, std::size_t size) const {
-    return input(field).value_or(Bytes(size)).size() != size;
-  }
-
-  [[nodiscard]] bool is_acceptable_vector() const {
-    return c_.suite == "vectors" && std::ranges::any_of(c_.notes, [](const Note& note) {
-             return note.key == "result" && note.value == decltype(note.value)("acceptable");
-           });
+  [[nodiscard]] bool has_other_size(Field field) const {
+    const auto bytes = input(field);
+    return bytes && !is_right_size(set_, field, bytes->size());
   }
 
   // Another case is about the step, and fails in its place.
   [[nodiscard]] bool is_premise() const {
     if (step_ + 1 == std::ssize(c_.steps)) return false;
-    if (c_.suite == "edge") return c_.rule.id != "fresh-randomness";
-    if (c_.suite == "mutation") return step_ == 0 && c_.success == Verdict::expected_reject;
-    return is_one_of(c_.rule.id, {"inconsistent-key", "malformed-key", "tampered-certificate", "pem-layout"});
+    if (suite_.builds_on_ordinary) return c_.rule != rules::kFreshRandomness;
+    if (suite_.sweeps_changes) return step_ == 0 && c_.success == Verdict::expected_reject;
+    return c_.rule.has_premise;
   }
 
   // Bad input that the standards do not make this call refuse.
   [[nodiscard]] bool may_accept() const {
-    if (call_.input(Field::spki) || call_.input(Field::pkcs8) || has_other_size(Field::seed, set_.seed_size))
-      return true;
-    switch (call_.op) {
-      case Op::check:
-        return !is_failure(if_check_accepts(set_, call_.input(Field::sk) ? Field::sk : Field::pk));
-      case Op::verify:
-        return has_other_size(Field::mu, 64) || c_.suite == "replay" ||
-               (set_.family == Family::slh_dsa && has_other_size(Field::pk, set_.pk_size));
-      case Op::decaps:
-        return !has_other_size(Field::ct, set_.output_size);
-      case Op::sign:
-        return input(Field::ctx).value_or(Bytes()).size() <= 255;
-      default:
-        return call_.op != Op::verify_cert;
-    }
+    if (call_.input(Field::spki) || call_.input(Field::pkcs8) || has_other_size(Field::seed)) return true;
+    if (call_.op == Op::verify && (has_other_size(Field::mu) || suite_.replays)) return true;
+    const auto must_refuse = [&](const Input& in) {
+      return has_other_size(in.field) && is_failure(if_accepted(set_, call_.op, in.field));
+    };
+    if (call_.op == Op::verify_cert || std::ranges::any_of(call_.inputs, must_refuse)) return false;
+    if (call_.op == Op::verify) return has_other_size(Field::pk);
+    const Field key = call_.input(Field::pk) ? Field::pk : Field::sk;
+    return has_other_size(key) || has_other_size(Field::m) || !is_failure(if_accepted(set_, call_.op, key, true));
   }
 
   // Valid input that the standards do not make a library take.
   [[nodiscard]] bool may_refuse() const {
-    if (call_.hash && call_.hash->is_weaker_than(set_)) return true;
+    if (call_.hash && set_.is_stronger_than(*call_.hash)) return true;
     const bool has_container = call_.input(Field::spki) || call_.input(Field::pkcs8) || call_.input(Field::cert);
-    if (c_.suite == "replay") return has_container;
-    if (c_.suite == "formats")
-      return step_ + 1 == std::ssize(c_.impls) && c_.rule.id == "pkcs8-import" && set_.family != Family::slh_dsa;
+    if (suite_.replays) return has_container;
+    if (suite_.uses_containers)
+      return step_ + 1 == std::ssize(c_.impls) && c_.rule == formats::kPkcs8Import && set_.family->traits.has_seed_keys;
     if (call_.op == Op::issue) return true;
-    if (!is_one_of(c_.suite, {"edge", "vectors"}) || call_.op == Op::check) return false;
-    // These crafted keys are consistent, so only the case's name tells.
-    if (is_one_of(c_.rule.id, {"extreme-key", "extreme-secret", "unreduced-secret"}) ||
-        c_.id.find("/zero-secret/") != std::string::npos) {
-      return true;
-    }
+    if (!(suite_.builds_on_ordinary || suite_.reads_vectors) || !set_.has_reference() || call_.op == Op::check)
+      return false;
+    if (c_.rule.has_crafted_keys) return true;
     return std::ranges::any_of(std::array{Field::pk, Field::sk}, [&](Field field) {
       const auto key = input(field);
       return key && is_plainly_crafted(set_, field, *key);
     });
   }
 
-  // Deterministic by default, or with a crafted key's t0 or tr computed anew.
+  // Deterministic by default, or under a crafted key that it repairs.
   [[nodiscard]] bool may_sign_so() const {
-    if (call_.op != Op::sign) return false;
-    if (c_.rule.id == "fresh-randomness") return step_ + 1 == std::ssize(c_.steps) && check_.expected.is_output();
+    if (call_.op != Op::sign || !set_.has_reference()) return false;
+    if (c_.rule == rules::kFreshRandomness) return step_ + 1 == std::ssize(c_.steps) && check_.expected.is_output();
     const auto allowed = c_.bytes_of(check_.expected);
     return std::ranges::any_of(repaired_signatures(set_, call_),
                                [&](const Value& signature) { return signature.bytes() == allowed; });
@@ -133,6 +119,7 @@ class CheckInCase {
   const Case& c_;
   const Check& check_;
   const ParameterSet& set_;
+  const Suite& suite_ = suite_named(c_.suite);
   int step_;
   const Call& call_;
 };

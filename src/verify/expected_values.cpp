@@ -7,6 +7,8 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "evidence/plan_json.hpp"
+#include "suites/catalogue.hpp"
+#include "suites/rules.hpp"
 #include "suites/suite.hpp"
 #include "verify/audit.hpp"
 #include "verify/excuses.hpp"
@@ -36,7 +38,7 @@ bool suits_reference(const Case& c) {
   const auto is_odd = [](Impl impl) { return !impl->variant.empty() || impl->role == Implementation::Role::recorded; };
   const auto is_special = [](const auto& step) { return step->took_secret || step->call.repeat.count > 0; };
   const auto is_withheld = [&](const Check& check) { return c.is_secret(check.actual) || c.is_secret(check.expected); };
-  return c.set->is_standard() && std::ranges::none_of(c.impls, is_odd) && std::ranges::none_of(c.steps, is_special) &&
+  return c.set->has_reference() && std::ranges::none_of(c.impls, is_odd) && std::ranges::none_of(c.steps, is_special) &&
          std::ranges::none_of(c.checks, is_withheld);
 }
 
@@ -44,7 +46,7 @@ bool suits_reference(const Case& c) {
 bool has_exact_answer(const Case& c, const Call& call) {
   const bool is_fixed = call.op == Op::decaps || call.deterministic || call.input(Field::m) || call.input(Field::rnd) ||
                         (call.op == Op::keygen && call.input(Field::seed));
-  return is_fixed && (c.suite == "vectors" || c.suite == "edge") &&
+  return is_fixed && (suite_named(c.suite).reads_vectors || suite_named(c.suite).builds_on_ordinary) &&
          std::ranges::none_of(call.inputs, [](const Input& input) { return input.value.last_step() >= 0; });
 }
 
@@ -79,7 +81,7 @@ struct StoredAnswers {
 
   explicit StoredAnswers(const Record& record) {
     const auto& [c, judgement] = record;
-    if (is_failure(judgement.verdict) || judgement.check >= 0 || c.rule.id == "fresh-randomness") return;
+    if (is_failure(judgement.verdict) || judgement.check >= 0 || c.rule == rules::kFreshRandomness) return;
     for (const auto& step : c.steps) replies.push_back(step->reply);
     all_ran = judgement.step < 0;
   }
@@ -191,7 +193,7 @@ std::string check_against_vectors(const Path& folder, const std::vector<std::str
   std::uint64_t same = 0;
   bundle.for_each_record([&](const Record& record) {
     const Case& c = record.trial;
-    if (c.suite != "vectors") return;
+    if (!suite_named(c.suite).reads_vectors) return;
     const auto question = questions.extract(c.id);
     if (question && question.mapped() == sha256(as_bytes(question_of(c)))) {
       ++same;
@@ -221,7 +223,7 @@ std::string check_against_reference(const Bundle& bundle, Pool& pool, Impl refer
           record.trial.id, name_of(record.judgement.verdict), name_of(*verdict)));
     }
     // The record of a worker's unexplained death has no call to make again.
-    const bool is_death = record.trial.rule.id == kStaysAliveId && is_failure(record.judgement.verdict);
+    const bool is_death = record.trial.rule == kStaysAlive && is_failure(record.judgement.verdict);
     if (!is_death && suits_reference(record.trial)) retrial.add(std::move(record));
   });
   retrial.run();

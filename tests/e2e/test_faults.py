@@ -1,4 +1,4 @@
-"""The standard profile catches every planted fault."""
+"""The standard profile reports each planted fault, as the finding that its table names."""
 
 import functools
 import sys
@@ -8,7 +8,7 @@ from conftest import BUILD, ROOT
 
 sys.path.insert(0, str(ROOT / "tests" / "faults"))
 from plant import load_faults  # noqa: E402
-from scorecard import fault_options  # noqa: E402
+from scorecard import fault_options, finding_ids  # noqa: E402
 
 FAULTS = load_faults()
 
@@ -37,15 +37,17 @@ def standard_cases(module_pqtrial):
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.id)
-def test_standard_catches(pqtrial, standard_cases, fault):
+def test_standard_reports_the_finding(pqtrial, standard_cases, fault):
     # A quick run is far cheaper, and proves as much if a case that fails in it is also in the standard profile.
     quick = edge(pqtrial, fault.id, fault.set, "--profile", "quick", "--keep", "findings")
     assert quick.code in (0, 1) or "never tested in signing" in quick.stderr, quick
     standard = standard_cases(fault.set)
-    caught = [record for record in quick.records if standard.get(record["id"]) == demands(record)]
-    if not caught:
-        caught = edge(pqtrial, fault.id, fault.set, "--keep", "findings").records
-    assert any(record.get("class") != "ADAPTER_ERROR" for record in caught)
+    is_standard = any(standard.get(record["id"]) == demands(record) for record in quick.records)
+    if is_standard and fault.is_among(finding_ids(BUILD, quick.out)):
+        return
+    whole = pqtrial.run(*fault_options(BUILD, fault.id), "--set", fault.set, "--keep", "findings")
+    ids = finding_ids(BUILD, whole.out)
+    assert fault.is_among(ids), (fault.finding, ids)
 
 
 def test_the_scorecard_lists_every_fault():

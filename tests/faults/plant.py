@@ -10,7 +10,8 @@ The .toml files beside this one hold the faults. Each [[site]] is a place in one
     within    optional: longer text around `replace`, where that alone is ambiguous
     before    in place of `replace`: the start of a statement; a fault's code runs before it
     declare   optional: [start of a statement, a declaration to put before it]
-    fault.ID  [the set to try it on, what goes wrong, C++ that may use planted.hpp]
+    fault.ID  [the set to try it on, the cause in the id of the finding that `standard` must report, what goes wrong,
+               C++ that may use planted.hpp]
 
 Each text must occur exactly once, whatever its line breaks; otherwise this script fails, and the build with it.
 """
@@ -18,11 +19,10 @@ Each text must occur exactly once, whatever its line breaks; otherwise this scri
 import re
 import sys
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-TABLES = ("ml_kem", "ml_dsa", "slh_dsa", "behaviour")
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,21 @@ class Fault:
     id: str
     table: str
     set: str
+    finding: str
     what: str
     code: str
     site: dict[str, Any]
 
+    def is_among(self, ids: Iterable[str]) -> bool:
+        return any(each.startswith("faulty/") and each.endswith(f"/{self.finding}") for each in ids)
+
 
 def load_faults() -> list[Fault]:
     return [
-        Fault(name, table, set_name, what, code, site)
-        for table in TABLES
-        for site in tomllib.loads(Path(__file__).with_name(f"{table}.toml").read_text("utf-8"))["site"]
-        for name, (set_name, what, code) in site["fault"].items()
+        Fault(name, table.stem, set_name, finding, what, code, site)
+        for table in sorted(Path(__file__).parent.glob("*.toml"))
+        for site in tomllib.loads(table.read_text("utf-8"))["site"]
+        for name, (set_name, finding, what, code) in site["fault"].items()
     ]
 
 

@@ -12,17 +12,17 @@ from plant import Fault, load_faults
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "scorecard.md"
 SUITES = ("interop", "mutation", "edge")
-HEADINGS = {"ml_kem": "ML-KEM", "ml_dsa": "ML-DSA", "slh_dsa": "SLH-DSA", "behaviour": "Behaviour"}
+HEADINGS = {"ml_kem": "ML-KEM", "ml_dsa": "ML-DSA", "slh_dsa": "SLH-DSA", "x_wing": "X-Wing", "behaviour": "Behaviour"}
 
 INTRODUCTION = """\
 # Scorecard
 
 <!-- Written by tests/faults/scorecard.py. -->
 
-What do the suites miss? To measure that, {total} single faults are planted in a test-only copy of the reference. A
-model chose 176 of them from the text of the standards and from the kinds of defect that real libraries have had,
-before it read the `edge` suite, and 174 of those were caught at once. Cases have since been added for the other two, so
-this table guards against regressions, and overstates how many unknown faults would be caught.
+{total} single faults are planted in a test-only copy of the reference, to measure what the suites catch. A model chose
+them from the standards and from the kinds of defect that real libraries have had. The suites were written and extended
+with these faults in view, so the table guards against regressions, and **overstates how many unknown faults would be
+caught**.
 
 | Caught by | Faults | Share |
 |---|---:|---:|
@@ -30,10 +30,10 @@ this table guards against regressions, and overstates how many unknown faults wo
 
 Each fault runs under the `standard` profile and the default seed, on the one set that its row names, with no vector
 files. A cell says `FAIL`, or `LENIENT` where the standard lets the check happen elsewhere and only `--strict` fails.
-**Findings** is how many [findings](findings.md) that run reports for the one fault.
+**Finding** is the cause that the run must [report](findings.md), with the number of further findings for the one fault.
 
 **NIST** is `run --suite vectors` on the ACVP files of `{vectors}`, for all three sets of ML-KEM or ML-DSA. It
-leaves out the SLH-DSA faults, because NIST's signing and verification files for SLH-DSA were not among those given.
+leaves out SLH-DSA, whose signing and verification files are not in that folder, and X-Wing, for which NIST has none.
 
 No fault is planted that only an infeasible input would show, and none in timing, key encodings or certificates.
 
@@ -42,7 +42,7 @@ cmake --build build --target faulty-reference
 python3 tests/faults/scorecard.py build PATH/TO/ACVP/FILES
 ```
 
-`tests/e2e/test_faults.py` proves that each fault is still caught. `tests/faults/plant.py` says how to add one.
+`tests/e2e/test_faults.py` checks each fault's finding. [Contributing](../CONTRIBUTING.md) says how to add one.
 """
 
 
@@ -50,23 +50,30 @@ def fault_options(build: Path, fault: str) -> list[str]:
     return ["--impl", f"faulty=exec:{build / 'faulty-reference'}", "--env", f"faulty=PQTRIAL_FAULT={fault}"]
 
 
-def trial(build: Path, fault: Fault, *options: str) -> tuple[dict[str, str], int]:
-    """The gravest outcome in each suite that saw the fault, and the number of findings."""
+def finding_ids(build: Path, bundle: Path | str) -> list[str]:
+    command = [str(build / "pqtrial"), "report", str(bundle), "--format", "json"]
+    return [each["id"] for each in json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["findings"]]
+
+
+def trial(build: Path, fault: Fault, *options: str) -> tuple[dict[str, str], list[str]]:
+    """The gravest outcome in each suite that saw the fault, and the ids of the findings."""
     with tempfile.TemporaryDirectory() as folder:
         command = [str(build / "pqtrial"), "run", *fault_options(build, fault.id), "--keep", "findings", *options]
         run = subprocess.run([*command, "--jobs", "1", "--out", folder], capture_output=True, text=True, check=False)
-        if run.returncode > 1:
+        if run.returncode not in (0, 1, 3):
             sys.exit(f"{fault.id}: {run.stderr}")
         records = map(json.loads, Path(folder, "records.jsonl").read_bytes().splitlines())
         seen = sorted({(record["outcome"], record["suite"]) for record in records}, reverse=True)
-    findings = sum(line.startswith(("FAIL  ", "LENIENT  ")) for line in run.stdout.splitlines())
-    return {suite: outcome for outcome, suite in seen}, findings
+        return {suite: outcome for outcome, suite in seen}, finding_ids(build, folder)
 
 
 def score(build: Path, vectors: Path, fault: Fault) -> dict[str, str]:
-    caught, findings = trial(build, fault, "--set", fault.set, "--suite", ",".join(SUITES))
-    row = {suite: caught.get(suite, "") for suite in SUITES} | {"Findings": str(findings), "NIST": "not run"}
-    if not fault.set.startswith("SLH-DSA"):
+    caught, findings = trial(build, fault, "--set", fault.set)
+    if not fault.is_among(findings):
+        sys.exit(f"{fault.id}: {fault.finding} is not among {findings}")
+    finding = f"`{fault.finding}`" + (f" +{len(findings) - 1}" if len(findings) > 1 else "")
+    row = {suite: caught.get(suite, "") for suite in SUITES} | {"Finding": finding, "NIST": "not run"}
+    if fault.set.startswith("ML-"):
         family = fault.set.rpartition("-")[0]
         caught, _ = trial(build, fault, "--set", family, "--suite", "vectors", "--vectors", str(vectors))
         row["NIST"] = caught.get("vectors", "")

@@ -64,7 +64,7 @@ struct SampleBundle {
     plan.keep_all = false;
     Implementation& impl = plan.implementations.emplace_back();
     impl.label = "x";
-    impl.features = {{Family::ml_dsa, Feature::pure}};
+    impl.features = {{find_family("ML-DSA"), Feature::pure}};
     Case c("test", *plan.sets[0], {&impl}, "0", {"rule", "clause", "about"});
     c.notes = {{"tcId", 7}, {"file", "a.json"}};
     const Message message = Message::prehash(generated("", "msg", 9), literal({1, 2}), prehashes()[0]);
@@ -151,7 +151,7 @@ bool parse_key_file(const std::string& input) {
   const auto private_key = read_pkcs8(der);
   const ParameterSet* set = private_key ? private_key->algorithm.set : nullptr;
   // Opening an SLH-DSA key is all hashing, and slow.
-  if (set && set->family != Family::slh_dsa) static_cast<void>(open_key(*private_key));
+  if (set && !set->is_slow()) static_cast<void>(open_key(*private_key));
   const auto certificate = read_certificate(der);
   if (certificate) static_cast<void>(certificate->is_signed_by(certificate->key));
   return private_key || certificate || read_spki(der) || is_encrypted_key(der);

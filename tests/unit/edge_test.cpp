@@ -5,14 +5,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "families/ml_dsa/edge/corners.hpp"
+#include "families/ml_kem/family.hpp"
+#include "families/slh_dsa/forger.hpp"
 #include "model/judge.hpp"
-#include "reference/ml_kem.hpp"
-#include "suites/edge/corners.hpp"
-#include "suites/edge/slh_forger.hpp"
 #include "suites/suite.hpp"
 
-namespace pqtrial::edge {
+namespace pqtrial::ml_dsa {
 namespace {
+
+namespace kem = reference::ml_kem;
+namespace slh = reference::slh_dsa;
 
 Plan plan_for(const ParameterSet& set, Profile profile, std::uint64_t slowness = 1) {
   Plan plan;
@@ -55,7 +58,7 @@ int inspect_rule(const std::vector<Case>& cases, std::string_view rule,
 
 // ML-DSA's verifier with no check at all, not even of the hints' encoding.
 struct Careless {
-  explicit Careless(const Case& c) : p(c.set->dsa) {
+  explicit Careless(const Case& c) : p(dsa::parameters(*c.set)) {
     const Bytes pk = input(c, Field::pk);
     Bytes sig = input(c, Field::sig);
     const Bytes y(sig.end() - p.omega - p.k, sig.end());
@@ -82,7 +85,7 @@ struct Careless {
     return false;
   }
 
-  const DsaParameters& p;
+  const dsa::Parameters& p;
   dsa::Signature signature;
   Vector w;
   Bytes c_tilde;
@@ -96,7 +99,7 @@ int differing_bytes(ByteView a, ByteView b) {
 class EdgeDsa : public testing::TestWithParam<const char*> {
  protected:
   const ParameterSet& set = *find_set(GetParam());
-  const DsaParameters& p = set.dsa;
+  const dsa::Parameters& p = dsa::parameters(set);
   const Plan plan = plan_for(set, Profile::standard);
 };
 INSTANTIATE_TEST_SUITE_P(Sets, EdgeDsa, testing::Values("ML-DSA-44", "ML-DSA-65", "ML-DSA-87"));
@@ -160,45 +163,46 @@ TEST_P(EdgeDsa, HintsOnAZeroLowPartAreUnderTheirOwnRuleOnly) {
 }
 
 // How many different traits the counters have, for each corner. No counter may meet two corners.
-std::map<Corner, int> tally(const Counters& counters, const std::function<CornerHits(std::uint32_t)>& hits_of) {
-  std::set<std::pair<Corner, std::string>> seen;
+std::map<std::string_view, int> tally(const Counters& counters,
+                                      const std::function<CornerHits(std::uint32_t)>& hits_of) {
+  std::set<std::pair<std::string_view, std::string>> seen;
   for (const auto& list : {counters.kinds, counters.positions}) {
     for (const std::uint32_t counter : list) {
       const CornerHits hits = hits_of(counter);
       EXPECT_FALSE(hits.empty()) << counter;
       for (const CornerHit& hit : hits) {
-        EXPECT_EQ(hit.corner, hits[0].corner) << counter;
-        seen.emplace(hit.corner, hit.name);
+        EXPECT_EQ(hit.rule->id, hits[0].rule->id) << counter;
+        seen.emplace(hit.rule->id, hit.name);
       }
     }
   }
-  std::map<Corner, int> counts;
+  std::map<std::string_view, int> counts;
   for (const auto& [corner, name] : seen) ++counts[corner];
   return counts;
 }
 
-std::map<Corner, int> keygen_tally(const ParameterSet& set) {
+std::map<std::string_view, int> keygen_tally(const ParameterSet& set) {
   return tally(rare_seeds(set).keygen,
                [&](std::uint32_t counter) { return keygen_hits(set, counted_seed(set, counter)); });
 }
 
-TEST_P(EdgeDsa, KeptMessagesMeetEveryCornerOfSigning) {
+TEST_P(EdgeDsa, RareMessagesMeetEveryCornerOfSigning) {
   const dsa::Signer signer(p, dsa::sk_decode(p, dsa::keygen_internal(p, counted_seed(set, rare_seeds(set).key)).sk));
   auto counts =
       tally(rare_seeds(set).signing, [&](std::uint32_t counter) { return trace_signing(p, signer, counter).hits; });
   // On and inside the bound with each sign, in each polynomial and each of 8 lanes; and outside it at each end.
-  EXPECT_EQ(counts[Corner::z_bound], 4 * (p.l + 8) + 2 * p.l);
-  EXPECT_EQ(counts[Corner::r0_bound], 4 * (p.k + 8) + 2 * p.k + 2);
-  EXPECT_EQ(counts[Corner::make_hint], 5 * (8 + 1));
-  EXPECT_EQ(counts[Corner::hint_count], 2);
-  EXPECT_EQ(counts[Corner::w_reduction], 2);
+  EXPECT_EQ(counts["signing-z-bound"], 4 * (p.l + 8) + 2 * p.l);
+  EXPECT_EQ(counts["signing-r0-bound"], 4 * (p.k + 8) + 2 * p.k + 2);
+  EXPECT_EQ(counts["make-hint"], 5 * (8 + 1));
+  EXPECT_EQ(counts["signing-hint-count"], 2);
+  EXPECT_EQ(counts["signing-w-reduction"], 2);
   const bool is_44 = p.k == 4;
-  EXPECT_EQ(counts[Corner::long_loop], is_44 ? 1 : 2);
-  EXPECT_EQ(counts[Corner::ct0_bound], is_44 ? 1 : 0);
+  EXPECT_EQ(counts["signing-long-loop"], is_44 ? 1 : 2);
+  EXPECT_EQ(counts["signing-ct0-bound"], is_44 ? 1 : 0);
 }
 
 TEST_P(EdgeDsa, KeptAimsNeedNoSearch) {
-  const DsaForger forger = DsaForger::honest(set, counted_seed(set, rare_seeds(set).key));
+  const Forger forger = Forger::honest(set, counted_seed(set, rare_seeds(set).key));
   const std::vector<HintTarget> targets = honest_targets(p);
   ASSERT_EQ(rare_seeds(set).targets.size(), targets.size());
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -207,22 +211,24 @@ TEST_P(EdgeDsa, KeptAimsNeedNoSearch) {
   }
 }
 
-TEST_P(EdgeDsa, KeptSeedsMeetTheCornersOfKeyGeneration) {
+TEST_P(EdgeDsa, RareSeedsMeetTheCornersOfKeyGeneration) {
   auto counts = keygen_tally(set);
-  EXPECT_GE(counts[Corner::rej_ntt_poly], 2 * 8 + 4);
-  EXPECT_EQ(counts[Corner::rej_bounded_poly], 4);
-  EXPECT_EQ(counts[Corner::t_reduction], 5);
+  EXPECT_GE(counts["rej-ntt-poly"], 2 * 8 + 4);
+  EXPECT_EQ(counts["rej-bounded-poly"], 4);
+  EXPECT_EQ(counts["t-reduction"], 5);
 }
 
-TEST(EdgeKem, KeptSeedsMeetTheCornersOfSampleNtt) {
+TEST(EdgeKem, RareSeedsMeetTheCornersOfSampleNtt) {
   for (const auto* name : {"ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"}) {
     const ParameterSet& set = *find_set(name);
-    EXPECT_GE(keygen_tally(set)[Corner::sample_ntt], 2 * (16 + 2) + set.kem.k * set.kem.k + 9) << name;
+    const auto hits_of = [&](std::uint32_t counter) { return ml_kem::keygen_hits(set, counted_seed(set, counter)); };
+    EXPECT_GE(tally(ml_kem::rare_seeds(set), hits_of)["sample-ntt"],
+              2 * (16 + 2) + kem::parameters(set).k * kem::parameters(set).k + 9)
+        << name;
   }
 }
 
 TEST(EdgeKem, EachCiphertextByteChangesAloneAndMIsKept) {
-  namespace kem = reference::ml_kem;
   for (const auto* name : {"ML-KEM-512", "ML-KEM-1024"}) {
     const ParameterSet& set = *find_set(name);
     const Plan plan = plan_for(set, Profile::standard);
@@ -231,8 +237,9 @@ TEST(EdgeKem, EachCiphertextByteChangesAloneAndMIsKept) {
       const Value& ct = *c.steps.back()->call.input(Field::ct);
       if (ct.edits.size() != 1) return;
       const Bytes dk = input(c, Field::sk);
-      const auto [dk_pke, ek, h, z] = kem::split_dk(set.kem, dk);
-      const Bytes again = kem::encaps_internal(set.kem, ek, kem::pke_decrypt(set.kem, dk_pke, ct.bytes())).ct;
+      const auto [dk_pke, ek, h, z] = kem::split_dk(kem::parameters(set), dk);
+      const Bytes again =
+          kem::encaps_internal(kem::parameters(set), ek, kem::pke_decrypt(kem::parameters(set), dk_pke, ct.bytes())).ct;
       EXPECT_EQ(differing_bytes(again, ct.bytes()), 1);
       offsets.insert(ct.edits[0].at);
     });
@@ -241,7 +248,6 @@ TEST(EdgeKem, EachCiphertextByteChangesAloneAndMIsKept) {
 }
 
 TEST(EdgeKem, CraftedSecretsPutEveryCoefficientOnABoundary) {
-  namespace kem = reference::ml_kem;
   const ParameterSet& set = *find_set("ML-KEM-768");
   const Plan plan = plan_for(set, Profile::quick);
   std::set<std::pair<int, int>> seen;
@@ -263,9 +269,10 @@ TEST(EdgeKem, CraftedSecretsPutEveryCoefficientOnABoundary) {
 
 TEST(EdgeSlh, ForgedSignaturesVerifyInEverySet) {
   for (const ParameterSet& set : parameter_sets()) {
-    if (set.family != Family::slh_dsa) continue;
-    const SlhForger forger(set, as_bytes("seed"));
-    EXPECT_TRUE(slh::verify_internal(set.slh, as_bytes("M"), forger.forge(as_bytes("M")), forger.pk())) << set.name;
+    if (set.family->name != "SLH-DSA") continue;
+    const slh_dsa::Forger forger(set, as_bytes("seed"));
+    EXPECT_TRUE(slh::verify_internal(slh::parameters(set), as_bytes("M"), forger.forge(as_bytes("M")), forger.pk()))
+        << set.name;
   }
 }
 
@@ -276,7 +283,7 @@ TEST(EdgeSlh, OnlyTheRootIsWrong) {
     const Bytes pk = input(c, Field::pk);
     const ByteView stated = ByteView(pk).last(16);
     const slh::Node root =
-        slh::root_from_sig(slh::Hashes(set.slh, ByteView(pk).first(16)),
+        slh::root_from_sig(slh::Hashes(slh::parameters(set), ByteView(pk).first(16)),
                            *reference::m_prime({.msg = input(c, Field::msg)}), input(c, Field::sig), stated);
     const int differing = differing_bytes(root, stated);
     EXPECT_TRUE(differing == 1 || differing == 2);
@@ -284,7 +291,7 @@ TEST(EdgeSlh, OnlyTheRootIsWrong) {
   EXPECT_GT(count, 16);
 }
 
-TEST(EdgeSheet, ASlowImplementationGetsFewerCasesOfEveryRule) {
+TEST(EdgeSampling, ASlowImplementationGetsFewerCasesOfEveryRule) {
   const ParameterSet& set = *find_set("ML-DSA-44");
   const auto rules = [&](std::uint64_t slowness) {
     const Plan plan = plan_for(set, Profile::standard, slowness);
@@ -303,7 +310,7 @@ std::set<Verdict> verdicts_of_signer(
     const std::vector<Case>& cases, const std::function<void(dsa::PrivateKey&, const dsa::PrivateKey& whole)>& change) {
   std::set<Verdict> verdicts;
   for (const Case& c : cases) {
-    const DsaParameters& p = c.set->dsa;
+    const dsa::Parameters& p = dsa::parameters(*c.set);
     for (const auto& step : c.steps) {
       dsa::PrivateKey key = dsa::sk_decode(p, step->call.input(Field::sk)->bytes());
       if (step == c.steps.back())
@@ -331,4 +338,4 @@ TEST(EdgeCraftedKeys, ASignerMayComputeT0AndTrAnew) {
 }
 
 }  // namespace
-}  // namespace pqtrial::edge
+}  // namespace pqtrial::ml_dsa

@@ -1,4 +1,4 @@
-#include "model/parameters.hpp"
+#include "model/family.hpp"
 
 #include <gtest/gtest.h>
 
@@ -25,8 +25,8 @@ TEST(Parameters, DerivedSizesMatchTheStandardsTables) {
 TEST(Parameters, PrehashHasItsIdentifierAndStrength) {
   EXPECT_EQ(to_hex(find_prehash("SHA2-512")->der_oid()), "0609608648016503040203");
   EXPECT_EQ(to_hex(find_prehash("SHAKE-128")->der_oid()), "060960864801650304020b");
-  EXPECT_FALSE(find_prehash("SHA2-256")->is_weaker_than(*find_set("ML-DSA-44")));
-  EXPECT_TRUE(find_prehash("SHA2-256")->is_weaker_than(*find_set("ML-DSA-65")));
+  EXPECT_FALSE(find_set("ML-DSA-44")->is_stronger_than(*find_prehash("SHA2-256")));
+  EXPECT_TRUE(find_set("ML-DSA-65")->is_stronger_than(*find_prehash("SHA2-256")));
 }
 
 }  // namespace

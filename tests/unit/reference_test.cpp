@@ -5,8 +5,8 @@
 #include <fstream>
 #include <map>
 
-#include "reference/ml_dsa.hpp"
-#include "reference/ml_kem.hpp"
+#include "families/ml_dsa/reference/ml_dsa.hpp"
+#include "families/ml_kem/reference/ml_kem.hpp"
 
 namespace pqtrial::reference {
 namespace {
@@ -86,7 +86,7 @@ TEST(Reference, RoundsAsTheStandardsDefine) {
   EXPECT_EQ(ml_dsa::power2round(4096).r0, 4096);
   EXPECT_EQ(ml_dsa::power2round(4097).r0, -4095);
   for (const auto* name : {"ML-DSA-44", "ML-DSA-65"}) {
-    const DsaParameters& p = find_set(name)->dsa;
+    const ml_dsa::Parameters& p = ml_dsa::parameters(*find_set(name));
     const int top = (ml_dsa::q - 1) / (2 * p.gamma2) - 1;
     EXPECT_EQ(ml_dsa::decompose(p, p.gamma2).r1, 0);
     EXPECT_EQ(ml_dsa::decompose(p, p.gamma2 + 1).r0, 1 - p.gamma2);

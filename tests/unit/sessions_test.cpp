@@ -149,7 +149,7 @@ TEST_F(Sessions, AnotherCasesDamageIsNotBlamedOnTheCaseThatDiesOfIt) {
   add_session(impl, {"damage-process"});
   add_session(impl, {"a", "trip", "b"});
   ASSERT_EQ(run(), (std::vector{kPass, kPass, Verdict::crash}));
-  EXPECT_EQ(results_.records[2].trial.rule.id, kStaysAliveId);
+  EXPECT_EQ(results_.records[2].trial.rule.id, kStaysAlive.id);
   store();
 }
 
@@ -302,10 +302,10 @@ TEST_F(Sessions, TheReferenceRunsEachCasesOwnAndTellsTwoOfOneNumberApart) {
   EXPECT_EQ(run(), std::vector(3, kPass));
   store();
   Audit result;
-  const std::string shown = hold_against_reference(Bundle(bundle_.path()), *pool_, start(), result);
+  const std::string shown = check_against_reference(Bundle(bundle_.path()), *pool_, start(), result);
   EXPECT_EQ(result.problems, std::vector<std::string>{});
   EXPECT_TRUE(shown.starts_with("The reference gives the expected results of 3 records")) << shown;
-  EXPECT_THROW(hold_against_reference(Bundle(bundle_.path()), *pool_, start({"no-sessions"}), result), TrialError);
+  EXPECT_THROW(check_against_reference(Bundle(bundle_.path()), *pool_, start({"no-sessions"}), result), TrialError);
 }
 
 TEST_F(Sessions, ARecordThatHoldsThePreparingTimeStillOpens) {

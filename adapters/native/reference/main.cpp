@@ -80,7 +80,7 @@ Call keygen(const ParameterSet& set, const Request& request) {
 
 Call encaps(const ParameterSet& set, const Request& request) {
   return [&set, pk = public_key(set, request), m = request.find("m")](Reply& reply) {
-    const auto sent = reference::encaps(set, pk, given_or_random(m, set.randomness_size()));
+    const auto sent = reference::encaps(set, pk, given_or_random(m, set.randomness_size));
     if (!sent) return refused();
     reply.put("ct", sent->ct);
     return put(reply, "ss", sent->ss);
@@ -97,7 +97,7 @@ Call sign(const ParameterSet& set, const Request& request) {
   return [&set, sk = private_key(set, request), message = message_of(request), rnd = request.find("rnd"),
           deterministic = request.has("deterministic")](Reply& reply) {
     if (deterministic) return put(reply, "sig", reference::sign(set, sk, message));
-    return put(reply, "sig", reference::sign(set, sk, message, given_or_random(rnd, set.randomness_size())));
+    return put(reply, "sig", reference::sign(set, sk, message, given_or_random(rnd, set.randomness_size)));
   };
 }
 
@@ -114,8 +114,8 @@ Call check(const ParameterSet& set, const Request& request) {
 
 Call export_key(const ParameterSet& set, const Request& request) {
   const KeyForm form = named<KeyForm>(request.text("form")).value();
-  if (set.family == Family::slh_dsa && form != KeyForm::spki && form != KeyForm::library_default) {
-    throw Stop(unsupported("an SLH-DSA private key has only one form"));
+  if (!set.family->traits.has_seed_keys && form != KeyForm::spki && form != KeyForm::library_default) {
+    throw Stop(unsupported("this private key has only one form"));
   }
   return [&set, form, keys = keys_from_seed(set, request), seed = request.get("seed"),
           encoding = named<Encoding>(request.text("encoding")).value()](Reply& reply) {
@@ -149,11 +149,25 @@ Call prepare(Request& request) {
       {"sign", sign},         {"verify", verify}, {"check", check},
       {"export", export_key}, {"issue", issue},   {"verify-cert", verify_certificate}};
   const ParameterSet* set = find_set(request.set());
-  if (set == nullptr || !set->is_standard()) throw Stop(unsupported("not a set of FIPS 203, 204 or 205"));
+  if (set == nullptr || !set->has_reference()) throw Stop(unsupported("no such set"));
   for (const auto& [name, operation] : kOperations) {
     if (name == request.op()) return operation(*set, request);
   }
   throw Stop(unsupported("no such operation"));
+}
+
+void declare_features(Identity& identity, const Family& family) {
+  const std::string_view name = family.name;
+  identity.can(name, {"keygen-seed", "keygen-random", "key-expanded", "check-pk", "check-sk"});
+  if (family.traits.has_seed_keys) identity.can(name, {"key-seed"});
+  if (family.traits.has_mu) identity.can(name, {"mu"});
+  if (family.keys != nullptr) identity.can(name, {"spki", "pkcs8"});
+  if (family.traits.is_kem) {
+    identity.can(name, {"encaps-given", "encaps-random"});
+  } else {
+    identity.can(name, {"pure", "prehash", "internal", "context", "deterministic", "hedged"});
+    if (family.keys != nullptr) identity.can(name, {"x509-issue", "x509-verify"});
+  }
 }
 
 Adapter open() {
@@ -161,15 +175,10 @@ Adapter open() {
                     .version = PQTRIAL_VERSION,
                     .files = {file_containing(reinterpret_cast<const void*>(&prepare))},
                     .threads = true};
-  for (const Set& set : standard_sets()) identity.sets.emplace_back(set.name);
-  for (const auto* family : {"ML-KEM", "ML-DSA", "SLH-DSA"}) {
-    identity.can(family, {"keygen-seed", "keygen-random", "key-expanded", "check-pk", "check-sk", "spki", "pkcs8"});
-  }
-  identity.can("ML-KEM", {"key-seed", "encaps-given", "encaps-random"});
-  identity.can("ML-DSA", {"key-seed", "mu"});
-  for (const auto* family : {"ML-DSA", "SLH-DSA"}) {
-    identity.can(family,
-                 {"pure", "prehash", "internal", "context", "deterministic", "hedged", "x509-issue", "x509-verify"});
+  for (const ParameterSet& set : parameter_sets()) {
+    if (!set.has_reference()) continue;
+    identity.sets.emplace_back(set.name);
+    if (set.index == 0) declare_features(identity, *set.family);
   }
   return {identity, prepare};
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
 #include "formats/vectors/json.hpp"
 
 namespace pqtrial::acvp {
@@ -18,15 +19,15 @@ struct TestGroup {
   bool names_interface = false;
 };
 
-void read_bytes(Members& members, Family family, Vector& vector) {
+void read_bytes(Members& members, const Family* family, Vector& vector) {
   for (std::size_t i = 0; i < vector.values.size(); ++i) {
     const std::string_view name = field_name(family, static_cast<Field>(i));
     if (Blob value = name.empty() ? nullptr : members.hex(name)) vector.values[i] = std::move(value);
   }
 }
 
-Task task_of(Family family, std::string_view mode, Members& group) {
-  const bool is_kem = family == Family::ml_kem;
+Task task_of(const Family* family, std::string_view mode, Members& group) {
+  const bool is_kem = family->traits.is_kem;
   const std::string_view function = is_kem && mode == mode_of(Task::encaps) ? group.need("function").text() : "";
   for (const Task task :
        {Task::keygen, Task::encaps, Task::decaps, Task::check_pk, Task::check_sk, Task::sign, Task::verify}) {
@@ -54,12 +55,12 @@ void read_interface(Members& members, TestGroup& group) {
     if (prehash != "pure" && prehash != "preHash") unknown("preHash", prehash);
     group.common.interface = prehash == "pure" ? Interface::pure : Interface::prehash;
   }
-  if (has_mu && (group.common.interface != Interface::mu || group.common.set->family != Family::ml_dsa)) {
+  if (has_mu && (group.common.interface != Interface::mu || !group.common.set->family->traits.has_mu)) {
     unknown("externalMu", "true");
   }
 }
 
-void read_meaning(Members& members, Family family, const VectorSet& set, TestGroup& group) {
+void read_meaning(Members& members, const Family* family, const VectorSet& set, TestGroup& group) {
   group.common.set = &set_named(members.need("parameterSet").text(), family);
   const Task task = group.common.task = task_of(family, set.mode, members);
   const std::string_view type = members.need("testType").text();
@@ -69,18 +70,16 @@ void read_meaning(Members& members, Family family, const VectorSet& set, TestGro
 
   const std::string_view format = members.text_or("keyFormat", "none");
   if (format != "none" && format != "expanded" && format != "seed") unknown("keyFormat", format);
-  if (format == "seed" && (task == Task::check_sk || family == Family::slh_dsa)) unknown("keyFormat", format);
+  if (format == "seed" && (task == Task::check_sk || !family->traits.has_seed_keys)) unknown("keyFormat", format);
   group.seeded = task == Task::keygen || (format == "seed" && (task == Task::sign || task == Task::decaps));
   members.ignore({"cornerCase", "messageLengths"});
 }
 
-// SLH-DSA's seed comes in parts. So does ML-KEM's in NIST's files, though the specification has it whole.
+// Some seeds come in parts in NIST's files, though the specification may have them whole.
 void read_seed(Members& members, const TestGroup& group, Vector& vector) {
-  static constexpr std::array<std::string_view, 2> kKemParts{"d", "z"};
-  static constexpr std::array<std::string_view, 3> kSlhParts{"skSeed", "skPrf", "pkSeed"};
   const ParameterSet& set = *vector.set;
-  if (set.family != Family::ml_dsa && (!vector[Field::seed] || members.has("d"))) {
-    const auto parts = set.is_kem() ? std::span<const std::string_view>(kKemParts) : kSlhParts;
+  const auto& parts = set.family->vectors->acvp_seed_parts;
+  if (!parts.empty() && (!vector[Field::seed] || members.has(parts[0]))) {
     Bytes seed;
     for (const std::string_view name : parts) {
       const Blob part = members.hex(name);
@@ -89,7 +88,7 @@ void read_seed(Members& members, const TestGroup& group, Vector& vector) {
       seed.insert(seed.end(), part->begin(), part->end());
     }
     if (group.seeded && vector[Field::seed] && *vector[Field::seed] != seed) {
-      throw InputError(R"("seed" is not "d" followed by "z")");
+      throw InputError(fmt::format(R"("seed" is not "{}")", joined(parts, R"(" followed by ")")));
     }
     vector[Field::seed] = std::make_shared<const Bytes>(std::move(seed));
   }
@@ -170,7 +169,7 @@ void read_question(Members& members, const TestGroup& group, Vector& vector) {
   }
 }
 
-Vector read_case(const Json& test, Family family, const TestGroup& group, std::size_t position) {
+Vector read_case(const Json& test, const Family* family, const TestGroup& group, std::size_t position) {
   Vector vector = group.common;
   const auto unnamed = [&] { return fmt::format("test group {}, case number {}", vector.group, position); };
   vector.id = within(unnamed, [&] { return test["tcId"].integer(); });
@@ -189,7 +188,7 @@ Vector read_case(const Json& test, Family family, const TestGroup& group, std::s
   return vector;
 }
 
-void read_group(const Json& json, Family family, std::size_t position, VectorSet& set) {
+void read_group(const Json& json, const Family* family, std::size_t position, VectorSet& set) {
   TestGroup group;
   group.common.group =
       within([&] { return fmt::format("test group number {}", position); }, [&] { return json["tgId"].integer(); });
@@ -208,7 +207,7 @@ void read_group(const Json& json, Family family, std::size_t position, VectorSet
   for (std::size_t i = 0; i < tests.size(); ++i) set.vectors.push_back(read_case(tests[i], family, group, i + 1));
 }
 
-void require_known_revision(const VectorSet& set, Family family) {
+void require_known_revision(const VectorSet& set, const Family* family) {
   if (set.mode.empty()) missing("mode");
   if (set.revision.empty()) missing("revision");
   if (set.revision != revision_of(family, false) && set.revision != revision_of(family, true)) {
@@ -222,13 +221,17 @@ bool has_answer(const Vector& vector) {
 }
 
 // Expected results need not name the algorithm, and their groups hold only cases.
-Family family_of_answers(const std::vector<Json>& groups) {
-  for (const Json& group : groups) {
-    for (const Json& test : group["tests"].items()) {
-      if (test.find("ek") || test.find("k")) return Family::ml_kem;
-    }
-  }
-  return Family::ml_dsa;
+const Family* family_of_answers(const std::vector<Json>& groups) {
+  const auto answers_of = [&](const Family& family) {
+    return family.vectors != nullptr && std::ranges::any_of(groups, [&](const Json& group) {
+             return !family.traits.is_kem || std::ranges::any_of(group["tests"].items(), [&](const Json& test) {
+               return test.find(field_name(&family, Field::pk)) || test.find(field_name(&family, Field::ss));
+             });
+           });
+  };
+  // The signature families name their answers alike.
+  const auto found = std::ranges::find_if(families(), answers_of);
+  return found != families().end() ? &*found : throw InputError("a vector set in it has no cases");
 }
 
 }  // namespace
@@ -254,8 +257,8 @@ void require_answer(Vector& vector) {
 
 std::optional<VectorSet> read_set(const Json& json) {
   VectorSet set{.algorithm = json.text_or("algorithm")};
-  auto family = named<Family>(set.algorithm);
-  if (!set.algorithm.empty() && (!family || family > Family::slh_dsa)) return std::nullopt;
+  const Family* family = find_family(set.algorithm);
+  if (!set.algorithm.empty() && (!family || !family->vectors)) return std::nullopt;
 
   Members members(json);
   set.mode = members.text_or("mode");
@@ -271,9 +274,9 @@ std::optional<VectorSet> read_set(const Json& json) {
     if (!family) family = family_of_answers(groups);
   } else {
     if (!family) missing("algorithm");
-    require_known_revision(set, *family);
+    require_known_revision(set, family);
   }
-  for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], *family, i + 1, set);
+  for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], family, i + 1, set);
   if (set.vectors.empty()) throw InputError("a vector set in it has no cases");
   require_distinct(set.vectors);
 

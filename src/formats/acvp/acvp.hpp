@@ -1,4 +1,4 @@
-// NIST's ACVP files for ML-KEM, ML-DSA and SLH-DSA. A vector set holds test groups, and those hold cases. A prompt has
+// NIST's ACVP files. A vector set holds test groups, and those hold cases. A prompt has
 // the questions, its expected results have the answers, and a projection has both.
 #pragma once
 
@@ -14,10 +14,10 @@ namespace pqtrial::acvp {
 [[nodiscard]] std::optional<VectorSet> read_set(const Json& set);
 
 // ACVP's names. They are empty where it has none.
-[[nodiscard]] std::string_view field_name(Family family, Field field);
+[[nodiscard]] std::string_view field_name(const Family* family, Field field);
 [[nodiscard]] std::string_view mode_of(Task task);
 [[nodiscard]] std::string_view function_of(Task task);
-[[nodiscard]] std::string revision_of(Family family, bool with_seed_keys);
+[[nodiscard]] std::string revision_of(const Family* family, bool with_seed_keys);
 
 // Throws unless the vector has all of its answer.
 void require_answer(Vector& vector);

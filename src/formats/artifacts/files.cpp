@@ -58,7 +58,7 @@ class Matcher {
   }
 
  private:
-  // Side by side, because checking an SLH-DSA key takes as long as making one.
+  // Side by side, because checking a key can take as long as making one.
   void open_private_keys() {
     run_in_order(found_.size(), core_count(), [&]() -> Lane {
       return [&](std::size_t index) -> Product {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "model/parameters.hpp"
+#include "model/family.hpp"
 
 namespace pqtrial {
 namespace {

@@ -17,12 +17,6 @@ std::string prehash_oid(const ParameterSet& set) {
   return fmt::format("{}{}", set.oid.substr(0, arc), std::stoi(std::string(set.oid.substr(arc))) + kPrehashArcs);
 }
 
-const Prehash* paired_prehash(const ParameterSet& set) {
-  if (set.family == Family::ml_dsa) return find_prehash("SHA2-512");
-  if (set.slh.n == 16) return find_prehash(set.slh.shake ? "SHAKE-128" : "SHA2-256");
-  return find_prehash(set.slh.shake ? "SHAKE-256" : "SHA2-512");
-}
-
 // The content, if `bytes` is one element of this tag and size.
 std::optional<Bytes> tagged(ByteView bytes, std::uint8_t tag, std::size_t size) {
   const auto element = bytes.size() > size && bytes[0] == tag ? der::parse(bytes) : std::nullopt;
@@ -31,7 +25,7 @@ std::optional<Bytes> tagged(ByteView bytes, std::uint8_t tag, std::size_t size) 
 
 bool read_standard_form(ByteView content, PrivateKeyInfo& key) {
   const ParameterSet& set = *key.algorithm.set;
-  if (set.family == Family::slh_dsa) {
+  if (!set.family->traits.has_seed_keys) {
     if (content.size() == set.sk_size) key.sk = to_bytes(content);
   } else if (const auto both = der::members(content); both.size() == 2) {
     const auto seed = tagged(both[0].whole, der::kOctetString, set.seed_size);
@@ -71,15 +65,13 @@ std::string_view read_older_form(ByteView content, PrivateKeyInfo& key) {
 
 std::string_view self_check(const ParameterSet& set, ByteView sk) {
   if (reference::check_pairwise(set, sk)) return {};
-  if (set.family == Family::ml_dsa) return "its tr or t0 does not follow from s1 and s2, or those are out of range";
-  if (set.family == Family::slh_dsa) return "its root does not follow from its seeds";
-  return reference::check_sk(set, sk) ? "it fails the pair-wise test" : "its H(ek) is not the hash of its ek";
+  return set.is_kem() && reference::check_sk(set, sk) ? "it fails the pair-wise test" : set.family->keys->failed_check;
 }
 
 }  // namespace
 
 KeyForm PrivateKeyInfo::form() const {
-  if (algorithm.set->family == Family::slh_dsa) return KeyForm::library_default;
+  if (!algorithm.set->family->traits.has_seed_keys) return KeyForm::library_default;
   return sk.empty() ? KeyForm::seed : seed.empty() ? KeyForm::expanded : KeyForm::both;
 }
 
@@ -89,10 +81,10 @@ std::optional<Algorithm> read_algorithm(ByteView der) {
   Algorithm algorithm{der::dotted(parts[0])};
   if (algorithm.oid.empty()) return std::nullopt;
   for (const ParameterSet& set : parameter_sets()) {
-    const bool hashed = set.is_standard() && !set.is_kem() && algorithm.oid == prehash_oid(set);
+    const bool hashed = set.family->keys && set.family->keys->paired_prehash && algorithm.oid == prehash_oid(set);
     if (algorithm.oid != set.oid && !hashed) continue;
     algorithm.set = &set;
-    algorithm.prehash = hashed ? paired_prehash(set) : nullptr;
+    algorithm.prehash = hashed ? set.family->keys->paired_prehash(set) : nullptr;
     algorithm.name = fmt::format("{}{}", hashed ? "Hash" : "", set.name);
     if (parts.size() > 1) algorithm.flaw = "an algorithm identifier with parameters";
     return algorithm;
@@ -172,7 +164,7 @@ Bytes write_spki(const ParameterSet& set, ByteView pk, ByteView parameters) {
 }
 
 Bytes write_private_key(const ParameterSet& set, KeyForm form, ByteView seed, ByteView sk) {
-  if (set.family == Family::slh_dsa) return to_bytes(sk);
+  if (!set.family->traits.has_seed_keys) return to_bytes(sk);
   if (form == KeyForm::expanded) return der::wrap(der::kOctetString, {sk});
   if (form != KeyForm::both) return der::wrap(der::kImplicit0, {seed});
   return der::wrap(der::kSequence, {der::wrap(der::kOctetString, {seed}), der::wrap(der::kOctetString, {sk})});

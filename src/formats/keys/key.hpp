@@ -1,4 +1,4 @@
-// SubjectPublicKeyInfo and PKCS#8 for ML-DSA (RFC 9881), SLH-DSA (RFC 9909) and ML-KEM (RFC 9935).
+// SubjectPublicKeyInfo and PKCS#8 as RFC 9881, RFC 9909 and RFC 9935 have them.
 //
 // Reading is forgiving, and says in `flaw` where an encoding departs from those documents: files from before they were
 // final are still somebody's keys. No text here ever quotes key material.
@@ -10,11 +10,25 @@
 
 namespace pqtrial {
 
+// A family's part in these formats.
+struct KeyCodec {
+  // A sound key in some form, after the lowest bit is flipped at these offsets of its expanded key.
+  struct Inconsistent {
+    const char* name;
+    KeyForm form;
+    std::vector<std::int64_t> offsets;
+  };
+
+  std::string_view failed_check;  // what is wrong with an expanded key that fails check_sk
+  std::vector<Inconsistent> inconsistent_keys;
+  const Prehash* (*paired_prehash)(const ParameterSet&) = nullptr;  // of a set's second identifier
+};
+
 struct Algorithm {
   std::string oid;
   std::string name;                   // empty if it is unknown
   const ParameterSet* set = nullptr;  // null for another algorithm
-  const Prehash* prehash = nullptr;   // for HashML-DSA and HashSLH-DSA
+  const Prehash* prehash = nullptr;   // if the identifier is that of the prehash variant
   std::string_view flaw;
 };
 
@@ -29,7 +43,7 @@ struct PrivateKeyInfo {
   Bytes seed, sk, pk;  // those that it holds
   std::string_view flaw;
 
-  // SLH-DSA's only form counts as `library_default`.
+  // A family's only form counts as `library_default`.
   [[nodiscard]] KeyForm form() const;
 };
 
@@ -45,7 +59,7 @@ struct OpenedKey {
   std::string_view inconsistency;  // empty for a good key
 };
 
-// Expands the seed again, recomputes all that the key holds twice, and runs ML-KEM's pair-wise test.
+// Expands the seed again, recomputes all that the key holds twice, and runs a KEM's pair-wise test.
 [[nodiscard]] OpenedKey open_key(const PrivateKeyInfo& key);
 
 [[nodiscard]] Bytes write_algorithm(const ParameterSet& set, ByteView parameters = {});

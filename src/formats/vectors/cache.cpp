@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/system.hpp"
 
@@ -91,8 +89,6 @@ CacheState state_of(const PinnedFile& file) {
   if (!is_present(file)) return CacheState::missing;
   return to_hex(sha256_of_file(file.cached_path())) == file.sha256 ? CacheState::cached : CacheState::damaged;
 }
-
-std::string_view release_for(Profile profile) { return profile == Profile::selected ? kPaper : kNewest; }
 
 VectorFiles load_cached_vectors(std::string_view release) {
   std::map<std::string, const PinnedFile*> pins;

@@ -24,8 +24,6 @@ inline constexpr auto kNames<CacheState> = spelled("missing", "damaged", "cached
 [[nodiscard]] std::span<const PinnedFile> pinned_files();
 [[nodiscard]] Path vector_cache();
 [[nodiscard]] CacheState state_of(const PinnedFile& file);
-// The paper's release for `selected`, else the newest.
-[[nodiscard]] std::string_view release_for(Profile profile);
 // The release's folders that are whole in the cache. A file that differs from its pin is an InputError.
 [[nodiscard]] VectorFiles load_cached_vectors(std::string_view release);
 

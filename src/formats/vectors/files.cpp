@@ -109,7 +109,7 @@ class Loader {
       const std::size_t before = sets_;
       for (; at < ends[i]; ++at) keep(std::move(batch[at]));
       if (sets_ == before) {
-        throw InputError(paths[i] + " holds no ACVP or Wycheproof vectors for ML-KEM, ML-DSA or SLH-DSA");
+        throw InputError(paths[i] + " holds no ACVP or Wycheproof vectors for " + families_with_vectors());
       }
     }
   }

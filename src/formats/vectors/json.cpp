@@ -98,10 +98,10 @@ void require(const Vector& vector, Field field, std::string_view name) {
   }
 }
 
-const ParameterSet& set_named(std::string_view name, Family family) {
+const ParameterSet& set_named(std::string_view name, const Family* family) {
   const ParameterSet* set = find_set(name);
   if (!set || set->family != family) {
-    throw InputError(fmt::format("\"{:.80}\" is no parameter set of {}", name, name_of(family)));
+    throw InputError(fmt::format("\"{:.80}\" is no parameter set of {}", name, family->name));
   }
   return *set;
 }

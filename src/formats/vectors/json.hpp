@@ -34,7 +34,7 @@ class Members {
 void require(const Vector& vector, Field field, std::string_view name);
 void require_size(const Blob& value, std::size_t size, std::string_view name, const ParameterSet& set);
 // One of the family's sets.
-[[nodiscard]] const ParameterSet& set_named(std::string_view name, Family family);
+[[nodiscard]] const ParameterSet& set_named(std::string_view name, const Family* family);
 // Refuses a file with more cases than the limit.
 void require_few_cases(std::size_t count);
 // No two may have the same group and id.

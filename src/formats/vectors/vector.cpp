@@ -65,33 +65,8 @@ Op op_of(Task task) {
   return kOps[static_cast<std::size_t>(task)];
 }
 
-std::optional<std::size_t> size_of(const ParameterSet& set, Field field) {
-  switch (field) {
-    case Field::seed:
-      return set.seed_size;
-    case Field::pk:
-      return set.pk_size;
-    case Field::sk:
-      return set.sk_size;
-    case Field::m:
-    case Field::rnd:
-      return set.randomness_size();
-    case Field::ct:
-    case Field::sig:
-      return set.output_size;
-    case Field::ss:
-      return 32;
-    case Field::mu:
-      return 64;
-    default:
-      return std::nullopt;
-  }
-}
-
 bool has_right_size(const Vector& vector, Field field) {
-  if (!vector[field]) return true;
-  const std::size_t size = vector[field]->size();
-  return field == Field::ctx ? size <= 255 : size == size_of(*vector.set, field).value_or(size);
+  return !vector[field] || is_right_size(*vector.set, field, vector[field]->size());
 }
 
 Vector solved(Vector vector) {
@@ -104,12 +79,6 @@ Vector spoilt(Vector vector, Field field, const Edit& edit) {
   edit.apply(bytes);
   vector[field] = blob(std::move(bytes));
   return solved(std::move(vector));
-}
-
-Vector with_invalid_key(const Vector& valid) {
-  // The first coefficient of ek becomes 4095; in dk, H(ek) changes.
-  return valid.task == Task::check_pk ? spoilt(valid, Field::pk, Edit::set(0, {0xff, 0x0f}))
-                                      : spoilt(valid, Field::sk, Edit::flip(-33, 1));
 }
 
 }  // namespace pqtrial

@@ -1,8 +1,10 @@
 // A known-answer test, whatever file it came from.
 #pragma once
 
+#include <map>
 #include <memory>
 
+#include "model/rule.hpp"
 #include "model/value.hpp"
 
 namespace pqtrial {
@@ -46,14 +48,42 @@ struct VectorSet {
 // The bytes that answer a task. There are none where the answer is a Boolean.
 [[nodiscard]] std::span<const Field> outputs_of(Task task);
 [[nodiscard]] Op op_of(Task task);
-// The size that the set fixes for a field, if it fixes one.
-[[nodiscard]] std::optional<std::size_t> size_of(const ParameterSet& set, Field field);
 [[nodiscard]] bool has_right_size(const Vector& vector, Field field);
 // The same question with the reference's answer.
 [[nodiscard]] Vector solved(Vector vector);
 // The question with one input edited, and the reference's answer to that.
 [[nodiscard]] Vector spoilt(Vector vector, Field field, const Edit& edit);
-// An ML-KEM key check whose key is wrong in just the respect that is checked.
-[[nodiscard]] Vector with_invalid_key(const Vector& valid);
+
+// One of Wycheproof's schemas. Its first column is the key, or the seed of one.
+struct WycheproofSchema {
+  enum class Where { group, group_optional, test, test_if_valid, test_optional };
+  struct Column {
+    std::string_view name;
+    Field field;
+    Where where = Where::test;
+  };
+
+  std::string_view name, type;
+  std::string_view mode;  // in the ids of cases
+  std::string_view file;  // in the name of an exported file; empty if none is written
+  Task task;
+  std::vector<Column> columns;
+};
+
+// A family's part in ACVP's and Wycheproof's files.
+struct VectorCodec {
+  std::string_view acvp_revision;
+  std::map<Field, std::string_view> acvp_fields;
+  std::vector<std::string_view> acvp_seed_parts;  // where a seed may come in parts
+  std::vector<WycheproofSchema> wycheproof;
+  Rule (*rule)(const Vector&);
+  // For a key check: the same question with a key that is wrong in just the respect that is checked.
+  Vector (*with_invalid_key)(const Vector& valid) = nullptr;
+};
+
+// "ML-KEM, ML-DSA or SLH-DSA"
+[[nodiscard]] inline std::string families_with_vectors() {
+  return family_names([](const Family& family) { return family.vectors != nullptr; });
+}
 
 }  // namespace pqtrial

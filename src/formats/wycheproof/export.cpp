@@ -7,7 +7,7 @@
 #include "base/json_writer.hpp"
 #include "base/system.hpp"
 #include "formats/keys/key.hpp"
-#include "reference/ml_dsa.hpp"
+#include "formats/vectors/vector.hpp"
 
 namespace pqtrial::wycheproof {
 namespace {
@@ -15,22 +15,19 @@ namespace {
 // A longer message would be most of its file.
 constexpr std::size_t kMaxMessage = (1 << 16) + 1;
 
-struct Schema {
-  std::string_view name, type, file;
-};
-constexpr Schema kKeygen{"mlkem_keygen_seed_test_schema.json", "MLKEMKeyGen", "keygen_seed"};
-constexpr Schema kEncaps{"mlkem_encaps_test_schema.json", "MLKEMEncapsTest", "encaps"};
-constexpr Schema kDecaps{"mlkem_semi_expanded_decaps_test_schema.json", "MLKEMDecapsValidationTest",
-                         "semi_expanded_decaps"};
-constexpr Schema kSignSeed{"mldsa_sign_seed_schema.json", "MlDsaSign", "sign_seed"};
-constexpr Schema kSign{"mldsa_sign_noseed_schema.json", "MlDsaSign", "sign_noseed"};
-constexpr Schema kVerify{"mldsa_verify_schema.json", "MlDsaVerify", "verify"};
+using Schema = WycheproofSchema;
+
+const Schema* schema_for(const ParameterSet& set, Task task, Field key) {
+  return &*std::ranges::find_if(set.family->vectors->wycheproof, [&](const Schema& schema) {
+    return schema.task == task && schema.columns[0].field == key;
+  });
+}
 
 using Columns = std::vector<std::pair<std::string_view, Bytes>>;
 
 struct Test {
   const Schema* schema;
-  Bytes key;  // ML-DSA's tests are grouped by it
+  Bytes key;  // tests of signatures are grouped by it
   Columns columns;
   std::vector<std::string_view> flags;
   std::string_view result;
@@ -71,32 +68,31 @@ std::optional<Demand> demand_of(const Case& c) {
 
 std::optional<Test> kem_test(const ParameterSet& set, Demand& d) {
   using enum Field;
-  if (d.call->op == Op::keygen) return Test{&kKeygen, {}, {{"seed", d.in[seed]}, {"ek", d.out[pk]}, {"dk", d.out[sk]}}};
-  if (d.call->op == Op::encaps && d.in[m].size() == set.randomness_size()) {
-    return Test{&kEncaps, {}, {{"ek", d.in[pk]}, {"m", d.in[m]}, {"c", d.out[ct]}, {"K", d.out[ss]}}};
+  if (d.call->op == Op::keygen)
+    return Test{schema_for(set, Task::keygen, seed), {}, {{"seed", d.in[seed]}, {"ek", d.out[pk]}, {"dk", d.out[sk]}}};
+  if (d.call->op == Op::encaps && d.in[m].size() == set.randomness_size) {
+    return Test{
+        schema_for(set, Task::encaps, pk), {}, {{"ek", d.in[pk]}, {"m", d.in[m]}, {"c", d.out[ct]}, {"K", d.out[ss]}}};
   }
   if (d.call->op != Op::decaps) return std::nullopt;
-  Test test{&kDecaps, {}, {{"dk", d.in[sk]}, {"ek", reference::public_key(set, d.in[sk]).value_or(Bytes{})}}};
+  Test test{schema_for(set, Task::decaps, sk),
+            {},
+            {{"dk", d.in[sk]}, {"ek", reference::public_key(set, d.in[sk]).value_or(Bytes{})}}};
   test.columns.emplace_back("c", d.in[ct]);
   if (!d.is_invalid()) test.columns.emplace_back("K", d.out[ss]);
   return test;
 }
 
-Bytes mu_for(const ParameterSet& set, ByteView sk, const reference::Message& message) {
-  return reference::ml_dsa::message_representative(reference::ml_dsa::sk_decode(set.dsa, sk).tr,
-                                                   *reference::m_prime(message));
-}
-
 // There is no schema for key generation. A signature depends on every part of the key, so it stands for them.
 Test keygen_as_signing(const ParameterSet& set, Demand& d) {
-  if (d.is_invalid()) return {&kSignSeed, d.in[Field::seed], {{"msg", {}}, {"sig", {}}}};
+  if (d.is_invalid()) return {schema_for(set, Task::sign, Field::seed), d.in[Field::seed], {{"msg", {}}, {"sig", {}}}};
   const Bytes& sk = d.out[Field::sk];
-  return {&kSignSeed,
+  return {schema_for(set, Task::sign, Field::seed),
           d.in[Field::seed],
-          {{"msg", {}}, {"mu", mu_for(set, sk, {})}, {"sig", *reference::sign(set, sk, {})}}};
+          {{"msg", {}}, {"mu", *reference::mu_of(set, sk, {}, Field::sk)}, {"sig", *reference::sign(set, sk, {})}}};
 }
 
-std::optional<Test> dsa_test(const ParameterSet& set, Demand& d) {
+std::optional<Test> signature_test(const ParameterSet& set, Demand& d) {
   using enum Field;
   if (d.call->op == Op::keygen) return keygen_as_signing(set, d);
   const bool is_pure = d.call->interface == Interface::pure;
@@ -104,13 +100,13 @@ std::optional<Test> dsa_test(const ParameterSet& set, Demand& d) {
   if (!d.in[ctx].empty()) message.emplace_back("ctx", d.in[ctx]);
   if (d.call->op == Op::verify && is_pure) {
     message.emplace_back("sig", d.in[sig]);
-    return Test{&kVerify, d.in[pk], message};
+    return Test{schema_for(set, Task::verify, pk), d.in[pk], message};
   }
   if (d.call->op != Op::sign || (!is_pure && d.call->interface != Interface::mu)) return std::nullopt;
-  Test test{&kSign, d.in[sk], is_pure ? message : Columns{{"mu", d.in[mu]}}};
+  Test test{schema_for(set, Task::sign, sk), d.in[sk], is_pure ? message : Columns{{"mu", d.in[mu]}}};
   if (!is_pure) test.flags.emplace_back("Internal");
   if (is_pure && !d.is_invalid()) {
-    test.columns.emplace_back("mu", mu_for(set, d.in[sk], {.msg = d.in[msg], .ctx = d.in[ctx]}));
+    test.columns.emplace_back("mu", *reference::mu_of(set, d.in[sk], {.msg = d.in[msg], .ctx = d.in[ctx]}, sk));
   }
   if (d.in.contains(rnd)) {
     test.columns.emplace_back("rnd", d.in[rnd]);
@@ -149,10 +145,10 @@ void write_notes(JsonWriter& json, const std::vector<Test>& tests) {
 void write_keys(JsonWriter& json, const ParameterSet& set, const Test& test) {
   if (set.is_kem()) {
     json.member("parameterSet", set.name);
-  } else if (test.schema == &kVerify) {
+  } else if (test.schema->task == Task::verify) {
     json.key("publicKey").hex(test.key).key("publicKeyDer").hex(write_spki(set, test.key));
   } else {
-    const bool is_seed = test.schema == &kSignSeed;
+    const bool is_seed = test.schema->columns[0].field == Field::seed;
     const Bytes sk = is_seed ? reference::keygen(set, test.key).value_or(reference::KeyPair{}).sk : test.key;
     json.key(is_seed ? "privateSeed" : "privateKey").hex(test.key).key("publicKey");
     reference::check_sk(set, sk) ? json.hex(*reference::public_key(set, sk)) : json.raw("null");
@@ -180,7 +176,7 @@ std::string file_of(const ParameterSet& set, const std::vector<Test>& tests, std
   }
   std::string text;
   JsonWriter json(text, 5);
-  json.object().member("algorithm", set.is_kem() ? name_of(set.family) : set.name).member("schema", schema.name);
+  json.object().member("algorithm", set.is_kem() ? set.family->name : set.name).member("schema", schema.name);
   json.member("numberOfTests", tests.size()).list("header", std::array{origin});
   write_notes(json, tests);
   json.key("testGroups").array();
@@ -204,13 +200,14 @@ Export export_cases(const ParameterSet& set, const std::vector<Case>& cases, std
   std::map<std::string, std::vector<Test>> files;
   for (const Case& c : cases) {
     auto demand = demand_of(c);
-    auto test = !demand ? std::nullopt : set.is_kem() ? kem_test(set, *demand) : dsa_test(set, *demand);
+    auto test = !demand ? std::nullopt : set.is_kem() ? kem_test(set, *demand) : signature_test(set, *demand);
     ++(test ? result.tests : result.left_out);
     if (!test) continue;
     test->result = demand->result;
     test->from = &c;
-    const std::string name = fmt::format("{}_{}_{}_test.json", set.is_kem() ? "mlkem" : "mldsa",
-                                         set.name.substr(set.name.rfind('-') + 1), test->schema->file);
+    const std::string name =
+        fmt::format("{}_{}_{}_test.json", test->schema->name.substr(0, test->schema->name.find('_')),
+                    set.name.substr(set.name.rfind('-') + 1), test->schema->file);
     files[name].push_back(*std::move(test));
   }
   for (const auto& [name, tests] : files) result.files[name] = file_of(set, tests, origin);

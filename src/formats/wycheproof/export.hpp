@@ -1,4 +1,4 @@
-// Writes cases as Wycheproof test vectors, by its schemas for ML-KEM and ML-DSA.
+// Writes cases as Wycheproof test vectors, by its schemas for their family.
 #pragma once
 
 #include <map>

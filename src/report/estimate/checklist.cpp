@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "report/estimate/estimate.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using bench::Row;
 using bench::Sizes;
 
-struct Part {
+struct Topic {
   std::string_view name, question;
   std::vector<std::string> shown, open;
 };
@@ -32,8 +33,8 @@ const Item* greatest(const std::vector<GivenBundle>& given, std::vector<Item> be
   return best;
 }
 
-Part computation(const std::vector<GivenBundle>& given, bool has_workload) {
-  Part part{"Computation", "Can the workload meet its targets for latency and throughput?"};
+Topic computation(const std::vector<GivenBundle>& given, bool has_workload) {
+  Topic part{"Computation", "Can the workload meet its targets for latency and throughput?"};
   if (const Row* row = greatest(given, &bench::Results::rows, [](const Row& r) { return r.time.mean; })) {
     part.shown.push_back(
         fmt::format("The slowest mean is {} µs, for {} (measured).", microseconds(row->time.mean), name_of_row(*row)));
@@ -54,8 +55,8 @@ Part computation(const std::vector<GivenBundle>& given, bool has_workload) {
   return part;
 }
 
-Part storage(const std::vector<GivenBundle>& given) {
-  Part part{"Storage", "Can the endpoints and key stores hold the material?"};
+Topic storage(const std::vector<GivenBundle>& given) {
+  Topic part{"Storage", "Can the endpoints and key stores hold the material?"};
   if (const Sizes* s = greatest(given, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.sk; })) {
     part.shown.push_back(
         fmt::format("The largest key pair has {} bytes, for {} (measured).", with_commas(s->pk + s->sk), s->set->name));
@@ -71,8 +72,8 @@ Part storage(const std::vector<GivenBundle>& given) {
   return part;
 }
 
-Part repeatability(const std::vector<GivenBundle>& given) {
-  Part part{"Time", "Do the timings repeat well enough to detect a regression?"};
+Topic repeatability(const std::vector<GivenBundle>& given) {
+  Topic part{"Time", "Do the timings repeat well enough to detect a regression?"};
   std::size_t sessions = 0;
   for (const GivenBundle& one : given) {
     if (one.results.rows.empty()) continue;
@@ -87,8 +88,8 @@ Part repeatability(const std::vector<GivenBundle>& given) {
   return part;
 }
 
-Part network(const std::vector<GivenBundle>& given) {
-  Part part{"Network", "Will handshakes, certificates or updates fragment?"};
+Topic network(const std::vector<GivenBundle>& given) {
+  Topic part{"Network", "Will handshakes, certificates or updates fragment?"};
   if (const Sizes* s = greatest(given, &bench::Results::sizes, [](const Sizes& z) { return z.pk + z.output; })) {
     part.shown.push_back(fmt::format("The largest public key with its {} has {} bytes, for {} (derived).",
                                      s->set->is_kem() ? "ciphertext" : "signature", with_commas(s->pk + s->output),
@@ -112,8 +113,8 @@ std::string build_of(const Implementation& impl) {
                      hash.empty() ? "" : fmt::format(" (sha256 {:.12})", hash));
 }
 
-Part deployment(const std::vector<GivenBundle>& given) {
-  Part part{"Deployment", "What more is needed to integrate it, and to move between releases?"};
+Topic deployment(const std::vector<GivenBundle>& given) {
+  Topic part{"Deployment", "What more is needed to integrate it, and to move between releases?"};
   std::map<std::string, std::map<std::string_view, Counts>> builds;
   std::set<std::string> outside;
   for (const GivenBundle& one : given) {
@@ -124,7 +125,7 @@ Part deployment(const std::vector<GivenBundle>& given) {
         builds[build_of(*impl)][cell.suite] += cell.counts;
         if (!impl->variant.empty()) outside.insert("the variant " + impl->variant);
       }
-      if (!cell.set->is_standard() && !cell.set->is_bench_only()) outside.emplace(name_of(cell.set->family));
+      if (!cell.set->is_standard() && !cell.set->is_bench_only()) outside.emplace(cell.set->family->name);
     }
   }
   for (const auto& [build, suites] : builds) {
@@ -138,8 +139,10 @@ Part deployment(const std::vector<GivenBundle>& given) {
     part.shown.push_back(fmt::format("{}: cases as specified: {} (measured).", build, joined(results)));
     if (failures > 0)
       part.open.push_back(fmt::format("{}: it took part in {}.", build, counted(failures, "failed case")));
-    std::vector<std::string_view> lacking{"vectors", "interop", "replay"};
-    std::erase_if(lacking, [&tried = suites](std::string_view suite) { return tried.contains(suite); });
+    std::vector<std::string_view> lacking;
+    for (const Suite& suite : all_suites()) {
+      if (suite.is_essential && !suites.contains(suite.name)) lacking.push_back(suite.name);
+    }
     if (!lacking.empty()) part.open.push_back(fmt::format("{}: no evidence of {}.", build, joined(lacking)));
   }
   if (builds.empty()) part.open.emplace_back("Conformance and interoperability. Give a bundle from `pqtrial run`.");
@@ -153,7 +156,7 @@ Part deployment(const std::vector<GivenBundle>& given) {
 
 std::string deployment_checklist(const std::vector<GivenBundle>& given, bool has_workload) {
   std::string text = "\nDeployment checklist. It gathers evidence, and gives no score and no recommendation.\n";
-  for (const Part& part :
+  for (const Topic& part :
        {computation(given, has_workload), storage(given), repeatability(given), network(given), deployment(given)}) {
     text += fmt::format("\n{}: {}\n", part.name, part.question);
     text += printable_lines(part.shown, "  shown  ") + printable_lines(part.open, "  OPEN   ");

@@ -19,21 +19,14 @@ struct Basis {
 
 // The bits are those of NIST SP 800-57 Part 1, which has no entry between RSA-3072 and RSA-7680.
 constexpr Basis kBases[] = {
-    {"ML-KEM", "Module-LWE", "FIPS 203"},
-    {"ML-DSA", "Module-LWE and Module-SIS", "FIPS 204"},
-    {"SLH-DSA", "hash functions", "FIPS 205"},
-    {"Aigis-Enc", "asymmetric Module-LWE", "no FIPS"},
-    {"Aigis-Sig", "asymmetric Module-LWE and Module-SIS", "no FIPS"},
-    {"Classic-McEliece", "syndrome decoding", "no FIPS"},
-    {"FrodoKEM", "LWE", "no FIPS"},
-    {"Falcon", "NTRU lattices", "the basis of FN-DSA"},
-    {"RSA-2048", "integer factorisation", "112", true},
-    {"RSA-3072", "integer factorisation", "128", true},
-    {"RSA-4096", "integer factorisation", "128 to 192", true},
+    {"Classic-McEliece", "syndrome decoding", "no FIPS"},   {"FrodoKEM", "LWE", "no FIPS"},
+    {"Falcon", "NTRU lattices", "the basis of FN-DSA"},     {"RSA-2048", "integer factorisation", "112", true},
+    {"RSA-3072", "integer factorisation", "128", true},     {"RSA-4096", "integer factorisation", "128 to 192", true},
     {"", "elliptic-curve discrete logarithm", "128", true},
 };
 
-const Basis& basis_of(const ParameterSet& set) {
+Basis basis_of(const ParameterSet& set) {
+  if (!set.is_bench_only()) return {set.name, set.family->problem, set.family->document};
   return *std::ranges::find_if(kBases, [&](const Basis& basis) { return set.name.starts_with(basis.prefix); });
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
+#include "suites/formats/formats.hpp"
 
 namespace pqtrial {
 namespace {
@@ -103,7 +104,7 @@ std::map<Impl, std::string> compatibility_tables(const Bundle& bundle, const Inv
   bundle.for_each_record([&](const Record& record) {
     const Case& c = record.trial;
     const std::string type = c.note("type");
-    const bool is_control = c.rule.id == "tampered-certificate";
+    const bool is_control = c.rule == formats::kTamperedCertificate;
     if (!std::ranges::count(kTypes, type) || (is_control && !is_failure(record.judgement.verdict))) return;
     const auto lower = [&](const std::string& row, TableResult result) {
       TableResult& worst = results[c.impls.back()][{c.note("oid"), row}];

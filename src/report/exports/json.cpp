@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "base/json_writer.hpp"
-#include "base/text.hpp"
 #include "report/reports.hpp"
 
 namespace pqtrial {
@@ -24,6 +23,7 @@ std::string finished(std::string json) {
 void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
   json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
   if (is_failure(finding.verdict)) json.member("class", name_of(finding.verdict));
+  json.member("severity", name_of(finding.severity));
   if (finding.culprit) json.member("impl", finding.culprit->label);
   json.member("title", finding.title).member("clause", finding.clause).member("detail", finding.detail);
   json.list("sets", finding.sets, &ParameterSet::name);
@@ -148,7 +148,7 @@ std::string cyclonedx_report(const View& view) {
     for (const Impl impl : std::set(cell.impls.begin(), cell.impls.end())) {
       counts[impl] += cell.counts;
       // A variant has the standard's sizes, but is not its algorithm.
-      if (cell.counts.applied() == 0 || (cell.set->is_standard() && !impl->variant.empty())) continue;
+      if (cell.counts.applied() == 0 || (cell.set->has_reference() && !impl->variant.empty())) continue;
       provided[impl].insert(cell.set->name);
       sets.insert(cell.set);
     }

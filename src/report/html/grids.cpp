@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "report/html/parts.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -39,16 +40,6 @@ struct Grid {
 
 bool has_findings(const Counts& counts) { return counts.applied() > counts.as_specified(); }
 
-std::pair<std::string_view, std::string_view> heading_of(std::string_view suite) {
-  if (suite == "vectors") return {"Conformance", "Known answers from ACVP and Wycheproof files."};
-  if (suite == "mutation") return {"Mutation", "Valid signatures, keys and ciphertexts, changed."};
-  if (suite == "edge") return {"Corner cases", "Constructed by the reference, with exact expected results."};
-  if (suite == "formats") return {"Formats", "Key encodings and certificates."};
-  if (suite == "configuration") return {"Not compared", "Variants, and sets of no standard."};
-  if (suite == "gate") return {"Gate", "What must hold before a call is timed."};
-  return {suite, ""};
-}
-
 class GridWriter {
  public:
   GridWriter(Markup& html, const Plan& plan) : html_(html), plan_(plan) {}
@@ -74,7 +65,8 @@ class GridWriter {
 
   void suite(std::string_view name, const Grid& grid) {
     const std::vector<Impl> impls = in_order(plan_, grid.consumers);
-    const auto [title, about] = heading_of(name);
+    const std::string_view title = suite_named(name).heading.empty() ? name : suite_named(name).heading;
+    const std::string_view about = suite_named(name).summary;
     html_(R"(<figure><table class="grid {}"><caption>{} <small>{}</small></caption><tr><td></td>)",
           impls.size() > kMaxRoomy ? "crowded" : "", title, about);
     columns(impls);
@@ -141,7 +133,7 @@ void write_grids(Markup& html, const View& view) {
   std::vector<std::pair<std::string_view, Grid>> suites;
   for (std::size_t number = 0; number < cells.size(); ++number) {
     const Cell& cell = cells[number];
-    if (cell.impls.size() > 1 || cell.suite == "interop") {
+    if (cell.impls.size() > 1 || suite_named(cell.suite).is_matrix) {
       all.add(cell.impls.front(), cell, number);
       maps[cell.set].add(cell.impls.front(), cell, number);
       continue;

@@ -149,7 +149,7 @@ void write_variants(Markup& html, const bench::Results& results) {
       ops.insert(row.op);
     }
     html(R"(<figure><table class="grid"><caption>{} <small>{} over {}</small></caption><tr><td></td>)",
-         name_of(family.family), family.impl->label, family.base->label);
+         family.family->name, family.impl->label, family.base->label);
     for (const Op op : ops) html(R"(<th scope="col">{}</th>)", name_of(op));
     for (const auto& [set, quotients] : rows) {
       html(R"(</tr><tr class="f" data-s="{}"><th scope="row">{}</th>)", number_of(set), set->name);

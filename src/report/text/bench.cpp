@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.hpp"
 #include "report/estimate/estimate.hpp"
@@ -51,7 +50,9 @@ Section overview(const Results& results, bool kem) {
                                with_commas(sizes.pk + sizes.output)});
     section.table.push_back(std::move(cells));
   }
-  const auto is_bench_only_kem = [](const bench::Sizes& sizes) { return sizes.set->family == Family::other_kem; };
+  const auto is_bench_only_kem = [](const bench::Sizes& sizes) {
+    return sizes.set->is_bench_only() && sizes.set->is_kem();
+  };
   if (kem && std::ranges::any_of(results.sizes, is_bench_only_kem)) {
     section.notes.emplace_back("For a curve, encaps makes a key and agrees; for RSA it encrypts a secret.");
   }
@@ -88,14 +89,14 @@ Section ratios(const Results& results, Ratio::Kind kind, std::string title) {
   return section;
 }
 
-Section families(const Results& results) {
+Section family_ratios(const Results& results) {
   Section section{"Variants' ratios by family",
                   "derived",
                   {{"family", "library", "base", "ratios", "mean", "median", "min", "max"}},
                   3,
                   {"A summary over sets and operations, and no score for a workload."}};
   for (const auto& [impl, base, family, s] : results.families) {
-    section.table.push_back({std::string(name_of(family)), impl->label, base->label, std::to_string(s.n),
+    section.table.push_back({std::string(family->name), impl->label, base->label, std::to_string(s.n),
                              ratio_text(s.mean), ratio_text(s.median), ratio_text(s.min), ratio_text(s.max)});
   }
   return section;
@@ -146,7 +147,7 @@ Section conditions(const Plan& plan, const Results& results) {
     for (const Row& row : results.rows) {
       if (row.impl != &impl) continue;
       warm_up = std::min(warm_up.value_or(UINT64_MAX), row.warm_up);
-      if (row.given_randomness) given.insert(fmt::format("{} {}", name_of(row.set->family), name_of(row.op)));
+      if (row.given_randomness) given.insert(fmt::format("{} {}", row.set->family->name, name_of(row.op)));
     }
     if (!warm_up) continue;
     section.table.push_back({impl.label, impl.parses_outside ? "before the timed call" : "inside the timed call",
@@ -196,7 +197,7 @@ std::vector<Section> bench_sections(const Plan& plan, const Results& results) {
                                 overview(results, false),
                                 ratios(results, Ratio::Kind::library, "Libraries compared"),
                                 ratios(results, Ratio::Kind::variant, "Variants against the standard build"),
-                                families(results),
+                                family_ratios(results),
                                 ratios(results, Ratio::Kind::wrapper, "Wrappers against their back ends"),
                                 untimed(results)};
   std::erase_if(sections, [](const Section& section) { return section.table.size() == 1; });

@@ -1,8 +1,6 @@
 // The result of `compare`, as plain text and as comparison.json.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "report/reports.hpp"
@@ -34,7 +32,7 @@ std::string by_set(const Comparison& comparison) {
 }
 
 std::string breaks(std::string_view direction, const Side& reader, const Side& writer, const Comparison& comparison) {
-  std::map<std::pair<Family, std::string>, std::pair<Sets, std::string>> cargoes;
+  std::map<std::pair<const Family*, std::string>, std::pair<Sets, std::string>> cargoes;
   std::set<const Finding*> causes;
   for (const auto& [set, passage] : reader.reads) {
     causes.insert(passage.causes.begin(), passage.causes.end());
@@ -85,11 +83,12 @@ std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {
 std::string key_forms(const Comparison& comparison) {
   Table table{{"private-key forms", "", "writes by default", "on request", "reads"}};
   const auto listed = [](const std::set<KeyForm>& forms) { return forms.empty() ? "-" : joined(form_names(forms)); };
-  for (const Family family : all_of<Family>()) {
+  for (const Family& each : families()) {
+    const Family* family = &each;
     for (const Side* side : {&comparison.before, &comparison.after}) {
       if (!side->forms.contains(family) || side->forms.at(family).by_default.empty()) continue;
       const KeyForms& forms = side->forms.at(family);
-      table.push_back({std::string(name_of(family)), side->impl->label, forms.by_default, listed(forms.writes),
+      table.push_back({std::string(family->name), side->impl->label, forms.by_default, listed(forms.writes),
                        listed(forms.reads) + (forms.misreads.empty() ? "" : "; MISREADS " + listed(forms.misreads))});
     }
   }
@@ -114,7 +113,7 @@ std::string disagreements(const Side& taker, const Side& refuser, const Comparis
 void write_side(JsonWriter& json, std::string_view name, const Side& side) {
   json.key(name).object().member("label", side.impl->label).list("lacks", side.lacks).key("forms").object();
   for (const auto& [family, forms] : side.forms) {
-    json.key(name_of(family)).object().optional("default", forms.by_default).list("writes", form_names(forms.writes));
+    json.key(family->name).object().optional("default", forms.by_default).list("writes", form_names(forms.writes));
     json.list("reads", form_names(forms.reads)).list("misreads", form_names(forms.misreads)).end_object();
   }
   json.end_object().key("alone_accepts").array();

@@ -137,7 +137,7 @@ std::string diagnosis_of(const Record& record) {
   const auto index = static_cast<int>(step - c.steps.begin());
   std::string text = printable_line(fmt::format("  {}, step {}: {}", d.culprit->label, index + 1, d.detail));
   const StepValues q(c, index);
-  if (const Rule* flaw = flaw_of(q)) text += printable_line(fmt::format("  Its input is invalid: {}.", flaw->about));
+  if (const auto flaw = flaw_of(q)) text += printable_line(fmt::format("  Its input is invalid: {}.", flaw->about));
   if (d.failure != FailureKind::wrong && oracle.opinion(q).kind == Opinion::wrong) {
     text += printable_line("  The reference answers the same input differently.");
   }

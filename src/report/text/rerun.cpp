@@ -19,7 +19,8 @@ std::set<Impl> needed_for(const Plan& plan, const Case& c) {
   std::set<Impl> needed(c.impls.begin(), c.impls.end());
   Impl fastest = c.impls.front();
   for (const Impl impl : subjects(plan)) {
-    if (c.suite == "mutation" && impl->offers(*c.set) && impl->slowness < fastest->slowness) fastest = impl;
+    if (suite_named(c.suite).sweeps_changes && impl->offers(*c.set) && impl->slowness < fastest->slowness)
+      fastest = impl;
   }
   needed.insert(fastest);
   std::erase_if(needed, [](Impl impl) { return impl->role == Implementation::Role::partner; });
@@ -58,7 +59,8 @@ std::string rerun_command(const Plan& plan, const Case& c) {
   command += option("suite", c.suite) + option("set", c.set->name) + option("profile", name_of(plan.profile)) +
              option("seed", plan.seed);
   if (plan.cases > 0) command += option("cases", std::to_string(plan.cases));
-  for (const std::string& path : plan.vector_paths) command += c.suite == "vectors" ? option("vectors", path) : "";
+  for (const std::string& path : plan.vector_paths)
+    command += suite_named(c.suite).reads_vectors ? option("vectors", path) : "";
   return command + (plan.strict ? " --strict" : "") + option("only", c.id);
 }
 

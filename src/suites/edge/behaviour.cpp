@@ -2,10 +2,13 @@
 // inputs and overruns need no cases of their own, since the worker watches every call.
 #include <algorithm>
 
-#include "suites/edge/topics.hpp"
+#include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
 namespace {
+
+const Rule kLeak = declare(every_family, "leak", "pqtrial's rule: the live heap does not grow with use",
+                           "repeated calls", {.severity = Severity::medium});
 
 std::vector<Op> operations(const ParameterSet& set) {
   if (set.is_kem()) return {Op::keygen, Op::encaps, Op::decaps};
@@ -28,20 +31,17 @@ void all_differ(Case& c, Impl impl, const Call& call, Field output, std::size_t 
   }
 }
 
-// The parts of a private key that its public key does not show to be fresh: z; or SK.seed, SK.prf and PK.seed.
+// The parts of a private key that its public key does not show to be fresh.
 void secret_parts_differ(Case& c, Impl impl) {
-  const ParameterSet& set = *c.set;
-  const bool expanded = impl->can(set.family, Feature::key_expanded);
-  const Field field = expanded ? Field::sk : Field::seed;
+  const Field field = impl->can(c.set->family, Feature::key_expanded) ? Field::sk : Field::seed;
+  const Layout layout = c.set->family->layout(*c.set, field);
+  if (std::ranges::none_of(layout, &Part::is_drawn)) return;
   const Value first = c.accept(impl, call::keygen())[field];
   const Value second = c.accept(impl, call::keygen())[field];
-  const auto differs = [&](std::size_t start, std::size_t end) {
-    c.expect_different(part(first, start, end), part(second, start, end), Verdict::misbehaved);
-  };
-  const std::size_t size = expanded ? set.sk_size : set.seed_size;
-  if (set.is_kem()) return differs(size - 32, size);
-  const std::size_t n = set.slh.n;
-  for (std::size_t i = 0; i < 3; ++i) differs(i * n, (i + 1) * n);
+  for (std::size_t end = 0; const Part& each : layout) {
+    const std::size_t start = std::exchange(end, end + each.bytes);
+    if (each.is_drawn) c.expect_different(part(first, start, end), part(second, start, end), Verdict::misbehaved);
+  }
 }
 
 Call without(Call call, Field field) {
@@ -65,7 +65,7 @@ void signatures_differ(Case& c, Impl impl, const Call& repeatable) {
 void watch_heap(CaseBuilder& builder, const Label& label, const std::function<Call(Impl)>& make) {
   builder.add(label, [&](Case& c, Impl impl) {
     Call call = make(impl);
-    call.repeat = {.count = builder.set.family == Family::slh_dsa ? 1U : 4U, .measure = Measure::leak};
+    call.repeat = {.count = builder.set.is_slow() ? 1U : 4U, .measure = Measure::leak};
     c.expect_at_most(c.add(impl, std::move(call)), Observation::leaked, 0);
   });
 }
@@ -80,17 +80,13 @@ Call with_message(Call call, const Message& message) {
   return other;
 }
 
-}  // namespace
-
 void randomness_cases(CaseBuilder& builder) {
   const ParameterSet& set = builder.set;
-  const Rule rule{"fresh-randomness",
-                  by_family(set, "FIPS 203, section 3.3", "FIPS 204, section 3.6.1", "FIPS 205, section 3.1"),
-                  "repeated calls that need fresh randomness"};
-  const std::size_t calls = set.family == Family::slh_dsa ? 2 : builder.count(3, 24, 48);
+  const Rule& rule = rules::kFreshRandomness;
+  const std::size_t calls = set.is_slow() ? 2 : builder.count(3, 24, 48);
   if (builder.affords(Op::keygen, 4)) {
     builder.add({rule, "keygen"}, [&](Case& c, Impl impl) { all_differ(c, impl, call::keygen(), Field::pk, calls); });
-    if (set.family != Family::ml_dsa) builder.add({rule, "secret-parts"}, secret_parts_differ);
+    builder.add({rule, "secret-parts"}, secret_parts_differ);
   }
   if (set.is_kem()) {
     builder.add({rule, "encaps"}, [&](Case& c, Impl impl) {
@@ -104,11 +100,10 @@ void randomness_cases(CaseBuilder& builder) {
 
 void leak_cases(CaseBuilder& builder) {
   const ParameterSet& set = builder.set;
-  const Rule rule{"leak", "pqtrial's rule: the live heap does not grow with use", "repeated calls"};
   for (const Op op : operations(set)) {
     if (!builder.affords(op, 4)) continue;
     const auto label = [&](std::string_view path, Depth depth = Depth::standard) {
-      return Label{rule, fmt::format("{}/{}", name_of(op), path), depth};
+      return Label{kLeak, fmt::format("{}/{}", name_of(op), path), depth};
     };
     const auto ordinary = [&](Impl impl) { return builder.ordinary_call(impl, op); };
     watch_heap(builder, label("ordinary", Depth::quick), ordinary);
@@ -132,7 +127,7 @@ void leak_cases(CaseBuilder& builder) {
         {"context", Message::pure(msg, builder.random("ctx", 255))},
         {"prehash", Message::prehash(msg, literal({}), *find_prehash("SHA2-512"))},
         {"internal", Message::internal(msg)}};
-    if (set.family == Family::ml_dsa) messages.emplace_back("mu", Message::mu(builder.random("mu", 64)));
+    if (set.family->traits.has_mu) messages.emplace_back("mu", Message::mu(builder.random("mu", 64)));
     for (const auto& named : messages) {
       if (!builder.affords(op, 4)) break;
       watch_heap(builder, label(named.first), [&](Impl impl) { return with_message(ordinary(impl), named.second); });
@@ -161,4 +156,9 @@ void thread_cases(CaseBuilder& builder) {
   }
 }
 
+const Generators kBehaviour{{70, "randomness", every_family, randomness_cases, 200},
+                            {71, "leaks", every_family, leak_cases, 500},
+                            {72, "threads", every_family, thread_cases, 1500}};
+
+}  // namespace
 }  // namespace pqtrial::edge

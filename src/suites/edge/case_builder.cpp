@@ -57,7 +57,7 @@ std::size_t CaseBuilder::count(std::size_t quick, std::size_t standard, std::siz
 }
 
 bool CaseBuilder::affords(Op op, std::uint64_t calls) {
-  if (set.family != Family::slh_dsa) return true;
+  if (!set.is_slow()) return true;
   const std::uint64_t cost = calls * cost_of(set, op);
   if (cost > allowance_) return false;
   allowance_ -= cost;

@@ -26,14 +26,6 @@ struct Label {
   bool premised = true;
 };
 
-struct Keys {
-  std::optional<Value> seed;  // a crafted key has none, and a library may refuse it
-  Value pk, sk;
-
-  [[nodiscard]] static Keys from_seed(const ParameterSet& set, const Value& seed);
-  [[nodiscard]] Input private_input(Impl impl, const ParameterSet& set) const;
-};
-
 // What is signed.
 struct Text {
   Message message;
@@ -42,8 +34,7 @@ struct Text {
   bool any_interface = false;
 
   [[nodiscard]] static Text any(Value msg) { return {Message::pure(std::move(msg), literal({})), true}; }
-  // M′.
-  [[nodiscard]] Bytes framed() const;
+  [[nodiscard]] Bytes framed() const { return pqtrial::framed(message); }
 };
 
 struct Signed {
@@ -58,15 +49,11 @@ struct Ordinary {
 
   Lazy<Keys> keys;
   Value m;
-  Lazy<std::pair<Value, Value>> sent;  // ct and ss for m
+  Lazy<Sent> sent;  // for m
   Text text;
   Lazy<Value> sig;        // deterministic, by `keys`
-  Lazy<Signed> verified;  // for SLH-DSA under another key, which is far cheaper to make
+  Lazy<Signed> verified;  // by the family's quick signer, if it has one
 };
-
-// The reference's signature, deterministic without `rnd`.
-[[nodiscard]] Value reference_signature(const ParameterSet& set, const Keys& keys, const Message& message,
-                                        const std::optional<Value>& rnd = {});
 
 class CaseBuilder {
  public:
@@ -79,8 +66,8 @@ class CaseBuilder {
 
   [[nodiscard]] bool wants(Depth depth) const { return depth <= depth_; }
   [[nodiscard]] std::size_t count(std::size_t quick, std::size_t standard, std::size_t full) const;
-  // Takes the cost of one such call from the group's allowance, if that is possible. Only SLH-DSA's signing and key
-  // generation are slow enough to need asking.
+  // Takes the cost of one such call from the group's allowance, if that is possible. Only a slow family's signing and
+  // key generation need asking.
   [[nodiscard]] bool affords(Op op, std::uint64_t calls = 1);
   // Both depend only on the run's seed, the group and the label.
   [[nodiscard]] Value random(std::string_view label, std::size_t size) const;
@@ -91,7 +78,7 @@ class CaseBuilder {
 
   // Cases with an exact result.
   void generates(const Label& label, const Keys& keys);
-  void encapsulates(const Label& label, const Keys& keys, const Value& m, const Value& ct, const Value& ss);
+  Sent encapsulates(const Label& label, const Keys& keys, const Value& m);
   void decapsulates(const Label& label, const Keys& keys, const Value& ct, const Value& ss);
   // `real` is the secret of the ciphertext from which `ct` was made.
   void rejects_implicitly(const Label& label, const Keys& keys, const Value& ct, const Value& real);

@@ -1,4 +1,4 @@
-#include "suites/edge/topics.hpp"
+#include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
 

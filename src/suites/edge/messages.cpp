@@ -1,36 +1,47 @@
 // What both signature standards do to a message before they sign it: contexts, lengths and prehashes.
 #include <algorithm>
 
-#include "suites/edge/slh_forger.hpp"
-#include "suites/edge/topics.hpp"
+#include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
 namespace {
 
-using Clause = std::string_view;
+Rule framing_rule(std::string_view id, std::string_view about, Citation cites) {
+  return declare(signature_family, id, cites, about, {.is_about_framing = true});
+}
+
+const Rule kMessage = framing_rule("message", "messages of particular lengths or contents", &Clauses::exchange);
+const Rule kLongMessage = framing_rule("long-message", "long messages", &Clauses::exchange);
+const Rule kInternalMessage =
+    framing_rule("internal-message", "unusual input to the internal interface", &Clauses::internal);
+const Rule kDomain{
+    "domain-separation", {}, "signatures that were made for another context or interface", &Clauses::exchange};
+const Rule kChangedMessage{
+    "changed-long-message", {}, "signatures on long messages whose last byte was changed", &Clauses::exchange};
 
 // Signs any M′ under one key.
 class Notary {
  public:
   explicit Notary(CaseBuilder& builder) : builder_(builder) {
-    if (builder.set.family == Family::slh_dsa) forger_.emplace(builder.set, builder.random_bytes("key"));
-    pk_ = forger_ ? literal(forger_->pk()) : builder.ordinary.keys->pk;
+    if (const auto make = builder.set.family->hints->quick_signer)
+      quick_ = make(builder.set, builder.random_bytes("key"));
+    pk_ = quick_ ? literal(quick_->pk) : builder.ordinary.keys->pk;
   }
 
   // The library must verify a signature on the message and, as far as the group can afford it, make the exact one.
   void both_ways(const Label& label, const Message& message) {
     if (!builder_.wants(label.depth)) return;
     const Text text{message};
-    const Value sig = forger_ ? literal(forger_->forge(text.framed())) : real_signature(message);
+    const Value sig = quick_ ? literal(quick_->sign(text.framed())) : real_signature(message);
     builder_.accepts(label, {pk_, text, sig});
     if (!builder_.affords(Op::sign)) return;
-    builder_.signs(label, *builder_.ordinary.keys, text, forger_ ? real_signature(message) : sig);
+    builder_.signs(label, *builder_.ordinary.keys, text, quick_ ? real_signature(message) : sig);
   }
 
   // A signature on `framed`, which a faulty library takes for the M′ of `message`.
   void refuses(const Label& label, const Message& message, const Bytes& framed) const {
     if (!builder_.wants(label.depth)) return;
-    const Value sig = forger_ ? literal(forger_->forge(framed)) : real_signature(Message::internal(literal(framed)));
+    const Value sig = quick_ ? literal(quick_->sign(framed)) : real_signature(Message::internal(literal(framed)));
     builder_.refuses(label, {pk_, {message}, sig});
   }
 
@@ -40,26 +51,17 @@ class Notary {
   }
 
   CaseBuilder& builder_;
-  std::optional<SlhForger> forger_;
+  std::optional<QuickSigner> quick_;
   Value pk_;
 };
 
-Clause pure_clause(const ParameterSet& set) {
-  return by_family<Clause>(set, "", "FIPS 204, Algorithms 2 and 3", "FIPS 205, Algorithms 22 and 24");
-}
-
-Clause prehash_clause(const ParameterSet& set) {
-  return by_family<Clause>(set, "", "FIPS 204, Algorithms 4 and 5", "FIPS 205, Algorithms 23 and 25");
-}
-
-// A sweep is complete for ML-DSA in `standard`, and for SLH-DSA in `full`.
-Depth sweep(const CaseBuilder& builder) { return builder.set.family == Family::ml_dsa ? Depth::standard : Depth::full; }
+// A sweep is complete in `standard`, but for a slow family only in `full`.
+Depth sweep(const CaseBuilder& builder) { return builder.set.is_slow() ? Depth::full : Depth::standard; }
 
 // `message` has the empty context.
 void long_context(CaseBuilder& builder, const Notary& notary, Message message, std::size_t size, Depth depth) {
   const bool is_pure = message.interface == Interface::pure;
-  const Rule rule{"context-too-long", is_pure ? pure_clause(builder.set) : prehash_clause(builder.set),
-                  "contexts of more than 255 bytes"};
+  const Rule rule = rules::kLongContext.reworded(rules::kLongContext.about, is_pure ? nullptr : &Clauses::prehash);
   const Bytes plain = Text{message}.framed();
   const ByteView domain = ByteView(plain).first(1);
   const ByteView rest = ByteView(plain).subspan(2);
@@ -84,35 +86,23 @@ void long_context(CaseBuilder& builder, const Notary& notary, Message message, s
   });
 }
 
-// Lengths of M at which a hash that has absorbed `prefix` bytes first needs another block, or fills one.
-void add_block_edges(std::set<std::size_t>& lengths, std::size_t prefix, std::size_t block, std::size_t padding) {
-  for (const std::size_t edge : {block - padding, block - padding + 1, block - 1, block, block + 1}) {
-    lengths.insert((edge + 2 * block - prefix) % block);
-  }
-}
-
+// Lengths of M at which a hash first needs another block, or fills one.
 std::set<std::size_t> block_edges(const ParameterSet& set) {
   std::set<std::size_t> lengths;
-  const std::size_t n = set.slh.n;
-  if (set.family == Family::ml_dsa) {
-    add_block_edges(lengths, 64 + 2, 136, 1);
-  } else if (set.slh.shake) {
-    for (const std::size_t prefix : {3 * n + 2, 2 * n + 2}) add_block_edges(lengths, prefix, 136, 1);
-  } else {
-    for (const std::size_t prefix : {3 * n + 2, n + 2})
-      add_block_edges(lengths, prefix, n == 16 ? 64 : 128, n == 16 ? 9 : 17);
+  if (set.family->hints->message_blocks == nullptr) return lengths;
+  for (const auto& [prefix, block, padding] : set.family->hints->message_blocks(set)) {
+    for (const std::size_t edge : {block - padding, block - padding + 1, block - 1, block, block + 1}) {
+      lengths.insert((edge + 2 * block - prefix) % block);
+    }
   }
   return lengths;
 }
 
-}  // namespace
-
 void context_cases(CaseBuilder& builder) {
-  const Rule rule{"context", pure_clause(builder.set), "messages with a context"};
   Notary notary(builder);
   const Value msg = builder.random("msg", 20);
   const auto with_context = [&](const std::string& name, const Value& ctx, Depth depth) {
-    notary.both_ways({rule, name, depth}, Message::pure(msg, ctx));
+    notary.both_ways({rules::kContext, name, depth}, Message::pure(msg, ctx));
   };
   const auto of_size = [&](std::size_t size, Depth depth) {
     with_context(std::to_string(size), builder.random(std::to_string(size), size), depth);
@@ -127,81 +117,71 @@ void context_cases(CaseBuilder& builder) {
   const Value none = literal({});
   const Message prehashed = Message::prehash(msg, none, *find_prehash("SHA2-512"));
   long_context(builder, notary, Message::pure(msg, none), 256, Depth::quick);
-  long_context(builder, notary, prehashed, 256, quick_if(builder.set.family == Family::ml_dsa));
+  long_context(builder, notary, prehashed, 256, quick_if(!builder.set.is_slow()));
   long_context(builder, notary, Message::pure(msg, none), 257, Depth::standard);
   for (const std::size_t size : {511, 512, 65536})
     long_context(builder, notary, Message::pure(msg, none), size, sweep(builder));
 
   // A library that falls back on an older framing passes every valid case.
-  const Rule domain{"domain-separation", pure_clause(builder.set),
-                    "signatures that were made for another context or interface"};
   const Value ctx = builder.random("ctx", 8);
   const Bytes pure = Text{Message::pure(msg, none)}.framed();
   // With no premise, since this is what shows the internal interface under the external name.
-  notary.refuses({.rule = domain, .name = "bare-message", .premised = false}, Message::pure(msg, none), msg.bytes());
-  notary.refuses({domain, "no-context"}, Message::pure(msg, ctx), pure);
-  notary.refuses({domain, "context-in-message", Depth::standard}, Message::pure(msg, ctx),
+  notary.refuses({.rule = kDomain, .name = "bare-message", .premised = false}, Message::pure(msg, none), msg.bytes());
+  notary.refuses({kDomain, "no-context"}, Message::pure(msg, ctx), pure);
+  notary.refuses({kDomain, "context-in-message", Depth::standard}, Message::pure(msg, ctx),
                  concat({Bytes{0, 0}, ctx.bytes(), msg.bytes()}));
-  notary.refuses({domain, "prehash-as-pure", Depth::standard}, Message::pure(msg, none), Text{prehashed}.framed());
-  notary.refuses({domain, "pure-as-prehash", Depth::standard}, prehashed, pure);
-  notary.refuses({domain, "pure-as-internal", Depth::standard}, Message::internal(msg), pure);
+  notary.refuses({kDomain, "prehash-as-pure", Depth::standard}, Message::pure(msg, none), Text{prehashed}.framed());
+  notary.refuses({kDomain, "pure-as-prehash", Depth::standard}, prehashed, pure);
+  notary.refuses({kDomain, "pure-as-internal", Depth::standard}, Message::internal(msg), pure);
 }
 
 void message_cases(CaseBuilder& builder) {
   const ParameterSet& set = builder.set;
-  const Rule rule{"message", pure_clause(set), "messages of particular lengths or contents"};
-  const Rule large{"long-message", pure_clause(set), "long messages"};
   Notary notary(builder);
   const Value none = literal({});
   const auto of_size = [&](const Rule& under, std::size_t size, Depth depth) {
     const std::string name = std::to_string(size);
     notary.both_ways({under, name, depth}, Message::pure(builder.random(name, size), none));
   };
-  notary.both_ways({{"empty-message", pure_clause(set), "empty messages"}, "0"}, Message::pure(none, none));
-  notary.both_ways({rule, "zeros"}, Message::pure(literal(Bytes(40)), none));
-  // Each length that a narrow counter or a fixed buffer might not hold. The `s` sets hash a message as the `f` sets do.
+  notary.both_ways({rules::kEmptyMessage, "0"}, Message::pure(none, none));
+  notary.both_ways({kMessage, "zeros"}, Message::pure(literal(Bytes(40)), none));
+  // Each length that a narrow counter or a fixed buffer might not hold.
   constexpr std::size_t kLong = (1 << 16) + 1;
-  of_size(large, kLong, Depth::quick);
-  const Rule changed{"changed-long-message", pure_clause(set),
-                     "signatures on long messages whose last byte was changed"};
+  of_size(kLongMessage, kLong, Depth::quick);
   const Value original = builder.random("changed", kLong);
-  notary.refuses({changed, std::to_string(kLong)}, Message::pure(edited(original, Edit::flip(-1, 1)), none),
+  notary.refuses({kChangedMessage, std::to_string(kLong)}, Message::pure(edited(original, Edit::flip(-1, 1)), none),
                  Text{Message::pure(original, none)}.framed());
-  if (set.family == Family::ml_dsa || set.slh.h_prime() <= 4) of_size(large, (1 << 24) + 1, Depth::standard);
+  if (set.faster_twin.empty()) of_size(kLongMessage, (1 << 24) + 1, Depth::standard);
   const std::set<std::size_t> edges = block_edges(set);
   for (std::size_t size = 1; size <= 2 * 136; ++size) {
-    of_size(rule, size, edges.contains(size) ? quick_if(set.family == Family::ml_dsa) : sweep(builder));
+    of_size(kMessage, size, edges.contains(size) ? quick_if(!set.is_slow()) : sweep(builder));
   }
   for (int bits = 9; bits <= 20; ++bits) {
-    for (const int less : {2, 0}) of_size(large, (1 << bits) - less, sweep(builder));
+    for (const int less : {2, 0}) of_size(kLongMessage, (1 << bits) - less, sweep(builder));
   }
 
-  const Rule internal{"internal-message",
-                      by_family<Clause>(set, "", "FIPS 204, Algorithms 7 and 8", "FIPS 205, Algorithms 19 and 20"),
-                      "unusual input to the internal interface"};
   for (const std::size_t size : {0, 1, 64, 72, 4097}) {
-    notary.both_ways({internal, std::to_string(size), Depth::standard},
+    notary.both_ways({kInternalMessage, std::to_string(size), Depth::standard},
                      Message::internal(builder.random("internal", size)));
   }
-  if (set.family != Family::ml_dsa) return;
+  if (!set.family->traits.has_mu) return;
   for (const std::uint8_t fill : {0x00, 0xff}) {
-    notary.both_ways({internal, fmt::format("mu-{:02x}", fill)}, Message::mu(literal(Bytes(64, fill))));
+    notary.both_ways({kInternalMessage, fmt::format("mu-{:02x}", fill)}, Message::mu(literal(Bytes(64, fill))));
   }
 }
 
 void prehash_cases(CaseBuilder& builder) {
-  const Rule rule{"prehash", prehash_clause(builder.set), "prehashed messages"};
   Notary notary(builder);
   const auto one = [&](const Prehash& hash, std::size_t size, std::size_t ctx_size, Depth depth) {
     std::string name = fmt::format("{}-{}-{}", hash.name, size, ctx_size);
     std::ranges::replace(name, '/', '_');
-    notary.both_ways({rule, name, depth},
+    notary.both_ways({rules::kPrehash, name, depth},
                      Message::prehash(builder.random(name, size), builder.random("ctx", ctx_size), hash));
   };
   // The strongest first: they are the ones that every library takes, and signing may not be affordable for all.
   for (const bool weak : {false, true}) {
     for (const Prehash& hash : prehashes()) {
-      if (hash.is_weaker_than(builder.set) == weak) one(hash, 200, 0, Depth::quick);
+      if (builder.set.is_stronger_than(hash) == weak) one(hash, 200, 0, Depth::quick);
     }
   }
   for (const Prehash& hash : prehashes()) {
@@ -212,4 +192,9 @@ void prehash_cases(CaseBuilder& builder) {
   }
 }
 
+const Generators kMessages{{60, "contexts", signature_family, context_cases, 1500},
+                           {61, "messages", signature_family, message_cases, 2500},
+                           {62, "prehash", signature_family, prehash_cases, 1000}};
+
+}  // namespace
 }  // namespace pqtrial::edge

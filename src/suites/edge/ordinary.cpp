@@ -1,6 +1,5 @@
 // Each operation on ordinary input, through each interface: the premises of the other topics.
-#include "suites/edge/slh_forger.hpp"
-#include "suites/edge/topics.hpp"
+#include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
 namespace {
@@ -9,36 +8,17 @@ Value ordinary_input(const Plan& plan, const ParameterSet& set, std::string_view
   return generated(plan.seed, fmt::format("edge/{}/{}", set.name, label), size);
 }
 
-// Calls `use` with the reference's view of a message.
-template <class Use>
-auto as_reference(const Message& message, Use use) {
-  const Bytes body = message.body.bytes();
-  const Bytes ctx = message.context ? message.context->bytes() : Bytes{};
-  return use(reference::Message{message.interface, body, ctx, message.hash, body});
-}
+const Rule kKemKeyCheck{
+    "key-check", {}, "keys that key generation made, in a call that checks keys", &Clauses::key_check};
+// A signer's private key is checked by generating its other parts again.
+const Rule kSignatureKeyCheck =
+    declare(signature_family, kKemKeyCheck.id, kKemKeyCheck.cites, kKemKeyCheck.about, {.depends_on = Op::keygen});
+const Rule kExtremeM{"extreme-m", {}, "{} encapsulations whose m is all zeros or all ones", &Clauses::produce};
 
-constexpr Rule kEncaps{"encaps", "FIPS 203, Algorithm 17", "ordinary ML-KEM encapsulations"};
-constexpr Rule kDecaps{"decaps", "FIPS 203, Algorithm 18", "ordinary ML-KEM ciphertexts"};
-
-Rule sign_rule(const ParameterSet& set) {
-  if (set.family == Family::ml_dsa)
-    return {"sign", "FIPS 204, Algorithms 2 and 7", "ordinary ML-DSA signing with no context"};
-  return {"sign", "FIPS 205, Algorithms 19 and 22", "ordinary SLH-DSA signing with no context"};
-}
-
-Rule verify_rule(const ParameterSet& set) {
-  if (set.family == Family::ml_dsa)
-    return {"verify", "FIPS 204, Algorithms 3 and 8", "ordinary ML-DSA signatures with no context"};
-  return {"verify", "FIPS 205, Algorithms 20 and 24", "ordinary SLH-DSA signatures with no context"};
-}
-
-Label base(Rule rule) { return {.rule = rule, .name = "ordinary", .premised = false}; }
+Label base(const Rule& rule) { return {.rule = rule, .name = "ordinary", .premised = false}; }
 
 void good_keys_pass_checks(CaseBuilder& builder) {
-  const Rule rule{
-      "key-check",
-      by_family(builder.set, "FIPS 203, sections 7.2 and 7.3", "FIPS 204, Algorithm 6", "FIPS 205, section 3.1"),
-      "keys that key generation made, in a call that checks keys"};
+  const Rule& rule = builder.set.is_kem() ? kKemKeyCheck : kSignatureKeyCheck;
   const Keys& keys = *builder.ordinary.keys;
   for (const Input& key : {Input{Field::pk, keys.pk}, Input{Field::sk, keys.sk}}) {
     builder.add({rule, std::string(name_of(key.field))}, [&](Case& c, Impl impl) { c.accept(impl, call::check(key)); });
@@ -49,10 +29,9 @@ void good_keys_pass_checks(CaseBuilder& builder) {
 // With `ct`, that ciphertext stands for the ordinary one.
 void seed_is_a_key(CaseBuilder& builder, Op op, Field output, const Value& expected,
                    const std::optional<Value>& ct = {}) {
-  const Rule rule{"seed-key", by_family(builder.set, "FIPS 203, section 3.3", "FIPS 204, section 3.6.3", ""),
-                  "private keys that are given as a seed"};
-  const Family family = builder.set.family;
-  builder.add({rule, std::string(ct ? "rejection" : name_of(op))}, [&](Case& c, Impl impl) {
+  const Family* family = builder.set.family;
+  if (!family->traits.has_seed_keys) return;
+  builder.add({rules::kSeedKey, std::string(ct ? "rejection" : name_of(op))}, [&](Case& c, Impl impl) {
     Call expanded = builder.ordinary_call(impl, op);
     if (ct) expanded = with(expanded, {Field::ct, *ct});
     if (expanded.input(Field::sk) == nullptr || !impl->can(family, Feature::key_seed)) return;
@@ -69,16 +48,16 @@ void seed_is_a_key(CaseBuilder& builder, Op op, Field output, const Value& expec
 void kem_cases(CaseBuilder& builder) {
   const Ordinary& o = builder.ordinary;
   const auto& [ct, ss] = *o.sent;
-  builder.encapsulates(base(kEncaps), *o.keys, o.m, ct, ss);
-  builder.decapsulates(base(kDecaps), *o.keys, ct, ss);
+  builder.encapsulates(base(rules::kEncaps), *o.keys, o.m);
+  builder.decapsulates(base(rules::kDecaps), *o.keys, ct, ss);
   seed_is_a_key(builder, Op::decaps, Field::ss, ss);
   // Only implicit rejection uses the seed's second half.
   const Value changed = edited(ct, Edit::flip(0, 1));
   seed_is_a_key(builder, Op::decaps, Field::ss,
                 literal(*reference::rejection_secret(builder.set, o.keys->sk.bytes(), changed.bytes())), changed);
-  const Rule rule{"extreme-m", "FIPS 203, Algorithm 17", "ML-KEM encapsulations whose m is all zeros or all ones"};
   for (const std::uint8_t fill : {0x00, 0xff}) {
-    round_trip(builder, {rule, fmt::format("{:02x}", fill)}, *o.keys, literal(Bytes(32, fill)));
+    round_trip(builder, {kExtremeM, fmt::format("{:02x}", fill)}, *o.keys,
+               literal(Bytes(builder.set.randomness_size, fill)));
   }
 }
 
@@ -88,78 +67,48 @@ void signing_cases(CaseBuilder& builder) {
   // Beyond `quick`, even the slowest set signs once.
   const bool is_cheap = builder.affords(Op::sign);
   if (!is_cheap && !builder.wants(Depth::standard)) return;
-  Label label = base(sign_rule(set));
+  Label label = base(rules::kSign);
   label.depth = quick_if(is_cheap);
   builder.signs(label, *o.keys, o.text, *o.sig);
-  if (set.family == Family::ml_dsa) seed_is_a_key(builder, Op::sign, Field::sig, *o.sig);
+  seed_is_a_key(builder, Op::sign, Field::sig, *o.sig);
 
-  const Rule hedged{"given-randomness", by_family(set, "", "FIPS 204, Algorithm 7", "FIPS 205, Algorithm 19"),
-                    "signing with given randomness"};
-  const std::size_t size = set.randomness_size();
+  const std::size_t size = set.randomness_size;
   for (const auto& [name, rnd] : {std::pair{"random", builder.random("rnd", size)},
                                   {"zeros", literal(Bytes(size))},
                                   {"ones", literal(Bytes(size, 0xff))}}) {
     if (!builder.affords(Op::sign)) return;
-    builder.signs({hedged, name}, *o.keys, o.text, reference_signature(set, *o.keys, o.text.message, rnd), rnd);
+    builder.signs({rules::kGivenRandomness, name}, *o.keys, o.text,
+                  reference_signature(set, *o.keys, o.text.message, rnd), rnd);
   }
 }
 
+const Generators kOrdinary{{10, "ordinary", every_family, ordinary_cases, 50}};
+
 }  // namespace
-
-Keys Keys::from_seed(const ParameterSet& set, const Value& seed) {
-  auto keys = *reference::keygen(set, seed.bytes());
-  return {seed, literal(std::move(keys.pk)), literal(std::move(keys.sk))};
-}
-
-Input Keys::private_input(Impl impl, const ParameterSet& set) const {
-  return seed ? private_key(impl, set, *seed, sk) : Input{Field::sk, sk};
-}
-
-Bytes Text::framed() const {
-  return as_reference(message, [](const reference::Message& m) { return *reference::m_prime(m); });
-}
-
-Value reference_signature(const ParameterSet& set, const Keys& keys, const Message& message,
-                          const std::optional<Value>& rnd) {
-  const std::optional<Bytes> given = rnd ? std::optional{rnd->bytes()} : std::nullopt;
-  return literal(as_reference(
-      message, [&](const reference::Message& m) { return *reference::sign(set, keys.sk.bytes(), m, given); }));
-}
 
 Ordinary::Ordinary(const Plan& plan, const ParameterSet& set)
     : keys([&] { return Keys::from_seed(set, ordinary_input(plan, set, "seed", set.seed_size)); }),
-      m(ordinary_input(plan, set, "m", set.randomness_size())),
-      sent([&set, keys = keys, m = m] {
-        auto [ct, ss] = *reference::encaps(set, keys->pk.bytes(), m.bytes());
-        return std::pair{literal(std::move(ct)), literal(std::move(ss))};
-      }),
+      m(ordinary_input(plan, set, "m", set.randomness_size)),
+      sent([&set, keys = keys, m = m] { return reference_encapsulation(set, keys->pk, m); }),
       text(Text::any(ordinary_input(plan, set, "msg", 33))),
       sig([&set, keys = keys, text = text] { return reference_signature(set, *keys, text.message); }),
       verified([&set, keys = keys, m = m, text = text, sig = sig]() -> Signed {
-        if (set.family == Family::ml_dsa) return {keys->pk, text, *sig};
-        const SlhForger forger(set, m.bytes());
-        return {literal(forger.pk()), text, literal(forger.forge(text.framed()))};
+        if (set.family->hints->quick_signer == nullptr) return {keys->pk, text, *sig};
+        const QuickSigner signer = set.family->hints->quick_signer(set, m.bytes());
+        return {literal(signer.pk), text, literal(signer.sign(text.framed()))};
       }) {}
 
 void round_trip(CaseBuilder& builder, const Label& label, const Keys& keys, const Value& m) {
   if (!builder.wants(label.depth)) return;
-  auto sent = *reference::encaps(builder.set, keys.pk.bytes(), m.bytes());
-  const Value ct = literal(std::move(sent.ct));
-  const Value ss = literal(std::move(sent.ss));
-  builder.encapsulates(label, keys, m, ct, ss);
+  const auto [ct, ss] = builder.encapsulates(label, keys, m);
   builder.decapsulates(label, keys, ct, ss);
-}
-
-Rule keygen_rule(const ParameterSet& set) {
-  return {"keygen", by_family(set, "FIPS 203, Algorithm 16", "FIPS 204, Algorithm 6", "FIPS 205, Algorithm 18"),
-          "key generation from a seed"};
 }
 
 void ordinary_cases(CaseBuilder& builder) {
   const ParameterSet& set = builder.set;
-  if (!set.is_kem()) builder.accepts(base(verify_rule(set)), *builder.ordinary.verified);
+  if (!set.is_kem()) builder.accepts(base(rules::kVerify), *builder.ordinary.verified);
   if (builder.wants(Depth::standard) || builder.affords(Op::keygen, 4)) {
-    builder.generates(base(keygen_rule(set)), *builder.ordinary.keys);
+    builder.generates(base(rules::kKeygen), *builder.ordinary.keys);
     good_keys_pass_checks(builder);
   }
   set.is_kem() ? kem_cases(builder) : signing_cases(builder);

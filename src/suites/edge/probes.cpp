@@ -1,5 +1,4 @@
 // How a sheet turns what a topic states into steps and checks.
-#include "suites/crafted_keys.hpp"
 #include "suites/edge/case_builder.hpp"
 
 namespace pqtrial::edge {
@@ -13,6 +12,7 @@ using Outputs = std::initializer_list<std::pair<Field, Value>>;
 void expect(Case& c, Impl impl, Call call, Outputs outputs, bool crafted_key = false) {
   const StepRef step = crafted_key ? c.accept(impl, std::move(call), Verdict::not_applicable, kCraftedKey)
                                    : accept_message(c, impl, std::move(call));
+  if (c.rule.may_be_refused) c.checks.back().otherwise = Verdict::expected_reject;
   for (const auto& [field, value] : outputs) c.expect_equal(step[field], value, Verdict::vector_mismatch);
 }
 
@@ -48,7 +48,8 @@ Signing deterministic(Impl impl, const ParameterSet& set, const Keys& keys) {
   if (impl->can(set.family, Feature::deterministic) || !impl->can(set.family, Feature::hedged)) {
     return {.deterministic = true};
   }
-  return {.rnd = set.family == Family::slh_dsa ? edited(keys.pk, Edit::cut(set.slh.n)) : literal(Bytes(32))};
+  return {.rnd = set.family->traits.signs_with_pk_seed ? edited(keys.pk, Edit::cut(set.randomness_size))
+                                                       : literal(Bytes(set.randomness_size))};
 }
 
 }  // namespace
@@ -77,12 +78,10 @@ Call CaseBuilder::ordinary_call(Impl impl, Op op) const {
     return call::verify({Field::pk, pk}, restated(set, text, pk, interface), sig);
   }
   const Keys& keys = *ordinary.keys;
-  const auto given = [&](Feature feature, const Value& value) {
-    return impl->can(set.family, feature) ? std::optional{value} : std::nullopt;
-  };
-  if (op == Op::keygen) return call::keygen(given(Feature::keygen_seed, *keys.seed));
-  if (op == Op::encaps) return call::encaps({Field::pk, keys.pk}, given(Feature::encaps_given, ordinary.m));
-  if (op == Op::decaps) return call::decaps(keys.private_input(impl, set), ordinary.sent->first);
+  if (op == Op::keygen) return call::keygen(if_taken(impl, set, Feature::keygen_seed, *keys.seed));
+  if (op == Op::encaps)
+    return call::encaps({Field::pk, keys.pk}, if_taken(impl, set, Feature::encaps_given, ordinary.m));
+  if (op == Op::decaps) return call::decaps(keys.private_input(impl, set), ordinary.sent->ct);
   return call::sign(keys.private_input(impl, set), restated(set, ordinary.text, keys.pk, interface),
                     repeatable_signing(impl, set, ordinary.m));
 }
@@ -95,12 +94,14 @@ void CaseBuilder::generates(const Label& label, const Keys& keys) {
   }
 }
 
-void CaseBuilder::encapsulates(const Label& label, const Keys& keys, const Value& m, const Value& ct, const Value& ss) {
-  if (!wants(label.depth)) return;
+Sent CaseBuilder::encapsulates(const Label& label, const Keys& keys, const Value& m) {
+  if (!wants(label.depth)) return {};
+  const auto [ct, ss] = reference_encapsulation(set, keys.pk, m);
   for (const Impl impl : impls_) {
     expect(start(label, impl, Op::encaps, {}, "/encaps"), impl, call::encaps({Field::pk, keys.pk}, m),
            {{Field::ct, ct}, {Field::ss, ss}}, !keys.seed);
   }
+  return {ct, ss};
 }
 
 void CaseBuilder::decapsulates(const Label& label, const Keys& keys, const Value& ct, const Value& ss) {
@@ -145,7 +146,7 @@ void CaseBuilder::for_each_form(const Label& label, Op op, const Text& text, con
 void CaseBuilder::signs(const Label& label, const Keys& keys, const Text& text, const Value& sig,
                         const std::optional<Value>& rnd) {
   if (!wants(label.depth)) return;
-  // They differ by interface: a given μ does not depend on the signer's tr.
+  // They differ by interface: a given μ does not depend on the key.
   std::map<Interface, std::vector<Value>> repaired;
   for_each_form(label, Op::sign, text, keys.pk, [&](Case& c, Impl impl, const Message& message) {
     const Input key = keys.private_input(impl, set);
@@ -189,7 +190,7 @@ void CaseBuilder::refuses_key(const Label& label, const Input& key) {
   if (label.depth != Depth::quick) return;
   add({label.rule, fmt::format("{}/{}", label.name, name_of(use))}, [&](Case& c, Impl impl) {
     if (!impl->can(set.family, is_public ? Feature::check_pk : Feature::check_sk)) return;
-    c.refuse(impl, with(ordinary_call(impl, use), key), Verdict::lenient);
+    c.refuse(impl, with(ordinary_call(impl, use), key), if_accepted(set, use, key.field, true));
   });
 }
 

@@ -1,5 +1,4 @@
 // Each library writes the sample's key. That is held against the reference's bytes, and read by each other library.
-#include <algorithm>
 
 #include "suites/formats/sample.hpp"
 
@@ -12,8 +11,9 @@ using enum Encoding;
 // In falling importance: where the budget is short, the last ones go.
 constexpr Variant kVariants[] = {{library_default, der}, {spki, der}, {spki, pem}, {library_default, pem}, {seed, der},
                                  {expanded, der},        {both, der}, {seed, pem}, {expanded, pem},        {both, pem}};
-constexpr std::size_t kSlhVariants = 4;
+constexpr std::size_t kVariantsOfOneForm = 4;
 constexpr StepRef kExport{0};
+const Rule kRoundTrip{"pkcs8-round-trip", {}, "{} private keys that it wrote itself", &Clauses::pkcs8};
 
 // Ends the case as a PASS if the export is this value. So a check may allow several.
 void allow(Case& c, const Value& actual, Value value, std::string_view why) {
@@ -23,7 +23,7 @@ void allow(Case& c, const Value& actual, Value value, std::string_view why) {
 class Exports {
  public:
   Exports(const Plan& plan, const Sample& sample, std::vector<Case>& cases)
-      : plan_(plan), sample_(sample), set_(sample.set), rules_(rules_for(set_.family)), cases_(cases) {}
+      : plan_(plan), sample_(sample), set_(sample.set), cases_(cases) {}
 
   void add(Variant variant, Impl producer, const std::vector<Impl>& parties) {
     Case start("formats", set_, {producer}, "", {});
@@ -42,15 +42,14 @@ class Exports {
   }
 
  private:
-  [[nodiscard]] bool has_one_encoding(KeyForm form) const { return form == spki || set_.family == Family::slh_dsa; }
+  [[nodiscard]] bool has_one_encoding(KeyForm form) const { return form == spki || !set_.family->traits.has_seed_keys; }
 
   Case& fork(const Case& start, std::vector<Impl> impls, const char* what, Variant variant, const Rule& rule) {
     return cases_.emplace_back(start.fork(std::move(impls), what + variant.name(), rule));
   }
 
   void check_der(const Case& start, Variant variant) {
-    Case& c = fork(start, start.impls, "export/", variant,
-                   variant.is_public() ? rules_.spki_encoding : rules_.pkcs8_encoding);
+    Case& c = fork(start, start.impls, "export/", variant, variant.is_public() ? kSpkiEncoding : kPkcs8Encoding);
     // PKCS#8 lets a writer add attributes of its choice.
     const Value data =
         variant.is_public() ? kExport[Field::data] : edited(kExport[Field::data], Edit::drop_attributes());
@@ -76,8 +75,8 @@ class Exports {
   // RFC 7468 fixes the label and the width of the lines, but not how they end.
   void check_pem(const Case& start, Variant variant) {
     const Case& as_der = written_as_der_.at({start.impls[0], variant.form});
-    Case& c =
-        fork(as_der, start.impls, "export/", variant, variant.is_public() ? rules_.public_pem : rules_.private_pem);
+    Case& c = fork(as_der, start.impls, "export/", variant, kPemLayout);
+    c.rule.clause = variant.is_public() ? "RFC 7468, sections 2 and 13" : "RFC 7468, sections 2 and 10";
     c.expect_equal(kExport[Field::data], literal(sample_.der(variant.form)), Verdict::not_applicable,
                    "its DER is not the reference's, so there is no PEM to expect");
     const Value data = c.share(start)[Field::data];
@@ -112,7 +111,7 @@ class Exports {
     const Verdict refusal = own            ? Verdict::rejected_valid
                             : one_encoding ? Verdict::interop_failure
                                            : Verdict::not_applicable;
-    const Rule& rule = own ? rules_.round_trip : variant.is_public() ? rules_.public_key : rules_.private_key;
+    const Rule& rule = own ? kRoundTrip : variant.is_public() ? kSpkiImport : kPkcs8Import;
     Case& c = fork(start, own ? start.impls : std::vector{producer, consumer}, own ? "round-trip/" : "", variant, rule);
     sample_.expect_use(c, consumer, kExport[Field::data], variant, refusal,
                        own ? Verdict::vector_mismatch : Verdict::interop_failure);
@@ -121,7 +120,6 @@ class Exports {
   const Plan& plan_;
   const Sample& sample_;
   const ParameterSet& set_;
-  const Rules& rules_;
   std::vector<Case>& cases_;
   std::map<std::pair<Impl, KeyForm>, Case> written_as_der_;
   std::map<std::pair<Impl, Op>, std::size_t> spent_;
@@ -132,7 +130,7 @@ class Exports {
 void add_exports(const Plan& plan, const Sample& sample, const std::vector<Impl>& parties, std::vector<Case>& cases) {
   const ParameterSet& set = sample.set;
   Exports exports(plan, sample, cases);
-  for (std::size_t i = 0; i < (set.family == Family::slh_dsa ? kSlhVariants : std::size(kVariants)); ++i) {
+  for (std::size_t i = 0; i < (set.family->traits.has_seed_keys ? std::size(kVariants) : kVariantsOfOneForm); ++i) {
     for (const Impl producer : parties) {
       const bool writes = producer->can(set.family, Feature::spki) || producer->can(set.family, Feature::pkcs8);
       const bool affordable = i == 0 || i < allowance(plan, producer->slowness, set, Op::keygen);

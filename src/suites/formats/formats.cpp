@@ -10,12 +10,32 @@
 namespace pqtrial {
 namespace formats {
 
+Call in_encoding(Call call, Encoding encoding) {
+  if (call.input(Field::spki) || call.input(Field::pkcs8)) call.encoding = encoding;
+  return call;
+}
+
+Call verify_certificate(Value cert, Value issuer) {
+  return {Op::verify_cert, {{Field::cert, std::move(cert)}, {Field::issuer, std::move(issuer)}}};
+}
+
+// The control says something only if the certificate itself is taken.
+Case with_tampered_certificate(const Case& valid, const std::string& name) {
+  Case control = valid.fork(valid.impls, name + "/tampered", kTamperedCertificate);
+  control.checks.back().otherwise = Verdict::not_applicable;
+  control.checks.back().why = "refuses the certificate even unchanged";
+  const Call& call = valid.steps.back()->call;
+  control.refuse(valid.impls.back(),
+                 verify_certificate(edited(*call.input(Field::cert), Edit::flip(-100, 1)), *call.input(Field::issuer)));
+  return control;
+}
+
 std::string Variant::name() const { return fmt::format("{}-{}", name_of(form), name_of(encoding)); }
 
 std::size_t allowance(const Plan& plan, std::uint64_t slowness, const ParameterSet& set, Op op) {
   const auto budget = by_profile<std::uint64_t>(plan, 30'000, 120'000, 60'000'000);
   const std::size_t count = budget / (cost_of(set, op) * slowness + 1);
-  return set.family == Family::slh_dsa ? count : std::max<std::size_t>(count, 16);
+  return set.is_slow() ? count : std::max<std::size_t>(count, 16);
 }
 
 Sample::Sample(const Plan& plan, const ParameterSet& set)
@@ -24,11 +44,9 @@ Sample::Sample(const Plan& plan, const ParameterSet& set)
       keys(*reference::keygen(set, seed.bytes())),
       usable_(allowance(plan, 1, set, Op::sign) > 0),
       pk_(literal(keys.pk)),
-      randomness_(generated(plan.seed, fmt::format("formats/{}/randomness", set.name), set.randomness_size())) {
+      randomness_(generated(plan.seed, fmt::format("formats/{}/randomness", set.name), set.randomness_size)) {
   if (set.is_kem()) {
-    const auto sent = *reference::encaps(set, keys.pk, randomness_.bytes());
-    ct_ = literal(sent.ct);
-    ss_ = literal(sent.ss);
+    sent_ = reference_encapsulation(set, pk_, randomness_);
   } else if (usable_) {
     // The certificate's body serves as the message, which saves a signature.
     certificate = literal(write_certificate(set, keys));
@@ -45,9 +63,9 @@ Bytes Sample::der(KeyForm form, bool with_public_key) const {
 
 Call Sample::use(Impl impl, const Value& key, Variant variant) const {
   const Input input{variant.is_public() ? Field::spki : Field::pkcs8, key};
-  const auto m = impl->can(set.family, Feature::encaps_given) ? std::optional{randomness_} : std::nullopt;
+  const auto m = if_taken(impl, set, Feature::encaps_given, randomness_);
   if (set.is_kem()) {
-    return in_encoding(variant.is_public() ? call::encaps(input, m) : call::decaps(input, ct_), variant.encoding);
+    return in_encoding(variant.is_public() ? call::encaps(input, m) : call::decaps(input, sent_.ct), variant.encoding);
   }
   return in_encoding(variant.is_public() ? call::verify(input, message_, sig_)
                                          : call::sign(input, message_, repeatable_signing(impl, set, randomness_)),
@@ -62,7 +80,7 @@ StepRef Sample::expect_use(Case& c, Impl impl, const Value& key, Variant variant
   if (call.op == Op::sign) {
     c.accept(impl, call::verify({Field::pk, pk_}, message_, used[Field::sig]), wrong);
   } else if (call.op == Op::decaps || call.input(Field::m)) {
-    c.expect_equal(used[Field::ss], ss_, wrong);
+    c.expect_equal(used[Field::ss], sent_.ss, wrong);
   } else if (call.op == Op::encaps) {
     const Input own = private_key(impl, set, seed, literal(keys.sk));
     c.expect_equal(c.accept(impl, call::decaps(own, used[Field::ct]))[Field::ss], used[Field::ss], wrong);
@@ -70,10 +88,11 @@ StepRef Sample::expect_use(Case& c, Impl impl, const Value& key, Variant variant
   return used;
 }
 
-// An ordinary use leaves out ML-KEM's z, and the secret that a signer derives its randomness from.
+// An ordinary use leaves out the secret of implicit rejection, and the secret that a signer derives its randomness
+// from.
 void Sample::expect_exact(Case& c, StepRef used, Impl impl, const Value& key, Variant variant) const {
   if (set.is_kem()) {
-    const Value ct = edited(ct_, Edit::flip(0, 1));
+    const Value ct = edited(sent_.ct, Edit::flip(0, 1));
     const StepRef rejected = c.accept(impl, in_encoding(call::decaps({Field::pkcs8, key}, ct), variant.encoding));
     c.expect_equal(rejected[Field::ss], literal(*reference::rejection_secret(set, keys.sk, ct.bytes())),
                    Verdict::vector_mismatch);
@@ -85,23 +104,17 @@ void Sample::expect_exact(Case& c, StepRef used, Impl impl, const Value& key, Va
 void add_certificates(const Plan& plan, const Sample& sample, const std::vector<Impl>& parties,
                       std::vector<Case>& cases) {
   const ParameterSet& set = sample.set;
-  const Rules& rules = rules_for(set.family);
   const auto check = [&](const Case& start, const std::vector<Impl>& impls, const std::string& name,
                          const Value& cert) {
-    Case valid = start.fork(impls, name, rules.certificate);
+    Case valid = start.fork(impls, name, kCertificate);
     valid.accept(impls.back(), verify_certificate(cert, cert),
                  impls.size() == 1 ? Verdict::rejected_valid : Verdict::interop_failure);
-    // The control says something only if the certificate itself is taken.
-    Case control = valid.fork(impls, name + "/tampered", rules.tampered_certificate);
-    control.checks.back().otherwise = Verdict::not_applicable;
-    control.checks.back().why = "refuses the certificate even unchanged";
-    control.refuse(impls.back(), verify_certificate(edited(cert, Edit::flip(-100, 1)), cert));
-    cases.push_back(std::move(valid));
-    if (impls.back()->can(set.family, Feature::x509_verify)) cases.push_back(std::move(control));
+    cases.push_back(valid);
+    if (impls.back()->can(set.family, Feature::x509_verify)) cases.push_back(with_tampered_certificate(valid, name));
   };
   for (const Impl producer : parties) {
     if (producer->role != Implementation::Role::subject) continue;
-    Case start("formats", set, {producer}, "", rules.certificate);
+    Case start("formats", set, {producer}, "", kCertificate);
     check(start, {producer}, "certificate/reference", sample.certificate);
     if (!producer->can(set.family, Feature::x509_issue) || allowance(plan, producer->slowness, set, Op::issue) == 0) {
       continue;
@@ -118,7 +131,7 @@ void add_certificates(const Plan& plan, const Sample& sample, const std::vector<
 
 namespace {
 
-bool has_formats(Impl impl, Family family) {
+bool has_formats(Impl impl, const Family* family) {
   return std::ranges::any_of(std::array{Feature::spki, Feature::pkcs8, Feature::x509_issue, Feature::x509_verify},
                              [&](Feature feature) { return impl->can(family, feature); });
 }
@@ -127,7 +140,8 @@ bool has_formats(Impl impl, Family family) {
 
 void formats_groups(const Plan& plan, Schedule& schedule) {
   using namespace formats;
-  for (const ParameterSet* set : standard_sets(plan)) {
+  for (const ParameterSet* set : testable_sets(plan)) {
+    if (set->family->keys == nullptr) continue;
     const std::vector<Impl> parties = parties_for(plan, "formats", *set, schedule);
     const auto add = [&](std::string_view name, std::uint64_t cost, const auto& fill) {
       schedule.groups.push_back({fmt::format("formats/{}/{}", set->name, name), cost, [fill] {
@@ -149,15 +163,16 @@ void formats_groups(const Plan& plan, Schedule& schedule) {
     }
     if (able.empty()) continue;
 
-    if (set->family == Family::slh_dsa && plan.profile != Profile::full) {
+    if (set->is_slow() && plan.profile != Profile::full) {
       schedule.omit(
-          "formats: SLH-DSA keys are used and certificates issued only where signing is quick; the slow sets "
-          "have only their encodings checked.");
+          fmt::format("formats: {} keys are used and certificates issued only where signing is quick; the slow sets "
+                      "have only their encodings checked.",
+                      set->family->name));
     }
     const Lazy<Sample> sample([&plan, set] { return Sample(plan, *set); });
     const bool usable = allowance(plan, 1, *set, Op::sign) > 0;
     const Op op = set->is_kem() ? Op::decaps : usable ? Op::sign : Op::keygen;
-    const std::uint64_t calls = set->family == Family::slh_dsa ? 2 : 10;
+    const std::uint64_t calls = set->is_slow() ? 2 : 10;
     add("export", calls * cost_on(able, *set, op),
         [&plan, sample, parties](std::vector<Case>& cases) { add_exports(plan, *sample, parties, cases); });
     if (!usable) continue;

@@ -14,7 +14,7 @@ struct Variant {
   [[nodiscard]] std::string name() const;
 };
 
-// How many such calls the implementation gets for one purpose and set. It can be none, but only for SLH-DSA.
+// How many such calls the implementation gets for one purpose and set. It can be none, but only in a slow family.
 [[nodiscard]] std::size_t allowance(const Plan& plan, std::uint64_t slowness, const ParameterSet& set, Op op);
 
 class Sample {
@@ -37,7 +37,8 @@ class Sample {
 
  private:
   bool usable_;
-  Value pk_, randomness_, ct_, ss_, sig_;
+  Value pk_, randomness_, sig_;
+  Sent sent_;
   Message message_{};
 };
 

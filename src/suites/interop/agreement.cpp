@@ -5,86 +5,64 @@
 #include <algorithm>
 
 #include "base/lazy.hpp"
-#include "reference/reference.hpp"
 #include "suites/rules.hpp"
 
 namespace pqtrial {
 namespace {
 
-struct Rules {
-  Rule keys, moved, same_bytes, tampered, pure, prehash;
-};
-
-constexpr Rules kKem{{"same-keys", "FIPS 203, Algorithm 16", "ML-KEM keys from a seed"},
-                     {"moved-key", "FIPS 203, Algorithm 21", "ML-KEM private keys of another library"},
-                     {"same-bytes", "FIPS 203, Algorithm 17", "ML-KEM encapsulation with given randomness"},
-                     kChangedCiphertext};
-constexpr Rules kDsa{{"same-keys", "FIPS 204, Algorithm 6", "ML-DSA keys from a seed"},
-                     {"moved-key", "FIPS 204, Algorithms 2 and 25", "ML-DSA private keys of another library"},
-                     {"same-bytes", "FIPS 204, Algorithm 7", "deterministic ML-DSA signing"},
-                     kChangedDsaInput,
-                     kDsaExchange,
-                     {"prehash-exchange", "FIPS 204, Algorithms 4 and 5", "HashML-DSA signatures of another library"}};
-constexpr Rules kSlh{
-    {"same-keys", "FIPS 205, Algorithm 18", "SLH-DSA keys from a seed"},
-    {"moved-key", "FIPS 205, section 9.1", "SLH-DSA private keys of another library"},
-    {"same-bytes", "FIPS 205, Algorithm 19", "deterministic SLH-DSA signing"},
-    kChangedSlhInput,
-    kSlhExchange,
-    {"prehash-exchange", "FIPS 205, Algorithms 23 and 25", "HashSLH-DSA signatures of another library"}};
+const Rule kSameKeys =
+    declare(every_family, "same-keys", &Clauses::keygen, "{} keys from a seed", {.hands_over = "seeds"});
+const Rule kMovedKey = declare(every_family, "moved-key", &Clauses::moved_key, "{} private keys of another library",
+                               {.hands_over = "private keys"});
+const Rule kPrehashExchange = declare(signature_family, "prehash-exchange", &Clauses::prehash,
+                                      "Hash{} signatures of another library", {.hands_over = "prehash signatures"});
+const Rule kSameCiphertext{"same-bytes", {}, "{} encapsulation with given randomness", &Clauses::given_randomness};
+const Rule kSameSignature = kSameCiphertext.reworded("deterministic {} signing");
 
 // What one implementation may spend on signing, for one set under `standard`, in microseconds.
 constexpr std::uint64_t kSigningBudget = 400'000;
 constexpr Verdict kDisagree = Verdict::interop_failure;
 
-struct SharedKeys {
-  Value seed, pk, sk;
-};
-
 // Makes one step for each party, and then the cases of each ordered pair from those steps.
 class Round {
  public:
   Round(const Plan& plan, const ParameterSet& set, std::vector<Impl> parties, std::string name)
-      : plan_(plan),
-        set_(set),
-        parties_(std::move(parties)),
-        name_(std::move(name)),
-        rules_(*by_family(set, &kKem, &kDsa, &kSlh)) {}
+      : plan_(plan), set_(set), parties_(std::move(parties)), name_(std::move(name)) {}
 
   // The same seed gives the same keys, and each side can use the other's private key.
   std::vector<Case> keys(const std::vector<Impl>& signers) {
     const Value seed = draw("seed", set_.seed_size);
     for (const Impl impl : parties_) own(impl).accept(impl, call::keygen(seed));
     for_each_pair(parties_, [&](Impl producer, Impl consumer) {
-      same_outputs(producer, consumer, rules_.keys, {Field::pk, Field::sk});
+      same_outputs(producer, consumer, kSameKeys, {Field::pk, Field::sk});
       if (set_.is_kem() || has(signers, consumer)) move_key(producer, consumer, seed);
     });
     return std::move(cases_);
   }
 
-  std::vector<Case> encapsulation(const SharedKeys& keys) {
+  std::vector<Case> encapsulation(const Keys& keys) {
     for (const Impl impl : parties_) own(impl).accept(impl, encaps(impl, keys.pk, false));
     for_each_pair(parties_, [&](Impl producer, Impl consumer) {
-      same_outputs(producer, consumer, rules_.same_bytes, {Field::ct, Field::ss});
-      Case& c = start(producer, consumer, "tampered", rules_.tampered);
+      same_outputs(producer, consumer, kSameCiphertext, {Field::ct, Field::ss});
+      Case& c = start(producer, consumer, "tampered", rules::kChangedCiphertext);
       const Value ct = edited(kFirst[Field::ct], Edit::flip(0, 1));
-      const StepRef got = c.accept(consumer, call::decaps(private_key(consumer, set_, keys.seed, keys.sk), ct));
+      const StepRef got = c.accept(consumer, call::decaps(keys.private_input(consumer, set_), ct));
       c.expect_different(got[Field::ss], kFirst[Field::ss], Verdict::accepted_invalid);
       c.success = Verdict::expected_reject;
     });
     return std::move(cases_);
   }
 
-  std::vector<Case> signing(const SharedKeys& keys, const std::vector<Impl>& signers, std::size_t context,
+  std::vector<Case> signing(const Keys& keys, const std::vector<Impl>& signers, std::size_t context,
                             const Prehash* hash) {
     const Message message{hash ? Interface::prehash : Interface::pure, draw("msg", 100), draw("ctx", context), hash};
     const Input pk{Field::pk, keys.pk};
     for (const Impl impl : signers)
-      accept_message(own(impl), impl, sign(impl, private_key(impl, set_, keys.seed, keys.sk), message));
+      accept_message(own(impl), impl, sign(impl, keys.private_input(impl, set_), message));
     for_each_pair(signers, [&](Impl producer, Impl consumer) {
-      Case& verified = start(producer, consumer, "verified", hash ? rules_.prehash : rules_.pure);
+      Case& verified = start(producer, consumer, "verified", hash ? kPrehashExchange : rules::kSignatureExchange);
       accept_message(verified, consumer, call::verify(pk, message, kFirst[Field::sig]), kDisagree);
-      start(producer, consumer, "tampered", rules_.tampered)
+      start(producer, consumer, "tampered", rules::kChangedInput)
           .refuse(consumer, call::verify(pk, message, edited(kFirst[Field::sig], Edit::flip(0, 1))));
       if (!has(signers, consumer)) return;
       for (const Impl impl : {producer, consumer}) {
@@ -93,7 +71,7 @@ class Round {
                                         impl->label + ": " + impl->why_not(set_.family, Feature::deterministic)));
         return;
       }
-      same_outputs(producer, consumer, rules_.same_bytes, {Field::sig});
+      same_outputs(producer, consumer, kSameSignature, {Field::sig});
     });
     return std::move(cases_);
   }
@@ -117,10 +95,10 @@ class Round {
   }
   [[nodiscard]] Call encaps(Impl impl, const Value& pk, bool any_way) const {
     const bool random = any_way && !impl->can(set_.family, Feature::encaps_given);
-    return call::encaps({Field::pk, pk}, random ? std::nullopt : std::optional{draw("m", set_.randomness_size())});
+    return call::encaps({Field::pk, pk}, random ? std::nullopt : std::optional{draw("m", set_.randomness_size)});
   }
   [[nodiscard]] Call sign(Impl impl, Input key, const Message& message) const {
-    return call::sign(std::move(key), message, repeatable_signing(impl, set_, draw("rnd", set_.randomness_size())));
+    return call::sign(std::move(key), message, repeatable_signing(impl, set_, draw("rnd", set_.randomness_size)));
   }
 
   Case& own(Impl impl) {
@@ -138,7 +116,7 @@ class Round {
   }
 
   void move_key(Impl producer, Impl consumer, const Value& seed) {
-    Case& c = start(producer, consumer, rules_.moved.id, rules_.moved);
+    Case& c = start(producer, consumer, kMovedKey.id, kMovedKey);
     const bool expanded =
         producer->can(set_.family, Feature::key_expanded) && consumer->can(set_.family, Feature::key_expanded);
     const Input key = expanded ? Input{Field::sk, kFirst[Field::sk]} : Input{Field::seed, seed};
@@ -159,7 +137,6 @@ class Round {
   const ParameterSet& set_;
   std::vector<Impl> parties_;
   std::string name_;
-  const Rules& rules_;
   std::map<Impl, Case> own_;
   std::vector<Case> cases_;
 };
@@ -170,14 +147,13 @@ void agreement_groups(const Plan& plan, const ParameterSet& set, const std::vect
   const std::uint64_t budget = kSigningBudget * by_profile(plan, 1, 4, 400) / 4;
   const auto signers_of = [&](std::size_t signatures) {
     std::vector<Impl> signers = parties;
-    std::erase_if(signers, [&](Impl impl) {
-      return set.family == Family::slh_dsa && cost_on({impl}, set, Op::sign) * signatures > budget;
-    });
+    std::erase_if(signers,
+                  [&](Impl impl) { return set.is_slow() && cost_on({impl}, set, Op::sign) * signatures > budget; });
     if (signers.size() < parties.size()) {
       schedule.omit(
-          fmt::format("interop: of the contexts, prehashes and moved keys, an SLH-DSA signer gets those that fit "
+          fmt::format("interop: of the contexts, prehashes and moved keys, a signer of {} gets those that fit "
                       "an estimated {:.1f} s for each set; on the slow sets that can be none.",
-                      1e-6 * static_cast<double>(budget)));
+                      set.family->name, 1e-6 * static_cast<double>(budget)));
     }
     return signers;
   };
@@ -186,10 +162,8 @@ void agreement_groups(const Plan& plan, const ParameterSet& set, const std::vect
     schedule.groups.push_back({fmt::format("interop/{}/{}", set.name, name), cost, build});
   };
   const std::size_t others = parties.size() - 1;
-  const Lazy<SharedKeys> keys([&plan, &set] {
-    const Value seed = generated(plan.seed, fmt::format("interop/{}/seed", set.name), set.seed_size);
-    auto pair = *reference::keygen(set, seed.bytes());
-    return SharedKeys{seed, literal(std::move(pair.pk)), literal(std::move(pair.sk))};
+  const Lazy<Keys> keys([&plan, &set] {
+    return Keys::from_seed(set, generated(plan.seed, fmt::format("interop/{}/seed", set.name), set.seed_size));
   });
 
   const std::vector<Impl> movers = signers_of(others);

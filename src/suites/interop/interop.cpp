@@ -32,7 +32,7 @@ class Exchange {
     const StepRef keys = start_.accept(producer, call::keygen(seed));
     pk_ = {Field::pk, keys[Field::pk]};
     sk_ = private_key(producer, set, seed.value_or(keys[Field::seed]), keys[Field::sk]);
-    randomness_ = draw("randomness", set.randomness_size());
+    randomness_ = draw("randomness", set.randomness_size);
     if (set.is_kem()) return;
     message_ = Message::pure(draw("msg", exchange_message_size(index)),
                              draw("ctx", can(Feature::context) ? exchange_context_size(index) : 0));
@@ -40,9 +40,9 @@ class Exchange {
   }
 
   [[nodiscard]] Case with(Impl consumer) const {
-    Case c = start_.fork({producer_, consumer}, name_, by_family(set_, kKemExchange, kDsaExchange, kSlhExchange));
+    Case c = start_.fork({producer_, consumer}, name_, set_.is_kem() ? rules::kKemExchange : rules::kSignatureExchange);
     if (set_.is_kem()) {
-      const auto m = consumer->can(set_.family, Feature::encaps_given) ? std::optional{randomness_} : std::nullopt;
+      const auto m = if_taken(consumer, set_, Feature::encaps_given, randomness_);
       const StepRef sent = c.accept(consumer, call::encaps(pk_, m), Verdict::interop_failure);
       const StepRef received = c.accept(producer_, call::decaps(sk_, sent[Field::ct]), Verdict::interop_failure);
       c.expect_equal(received[Field::ss], sent[Field::ss], Verdict::interop_failure);
@@ -71,7 +71,7 @@ class Exchange {
 void plan_exchanges(const Plan& plan, const ParameterSet& set, Impl producer, const std::vector<Impl>& parties,
                     Schedule& schedule) {
   const std::size_t wanted = plan.cases > 0 ? plan.cases : by_profile(plan, 8, 100, 1000);
-  const bool sampled = set.family == Family::slh_dsa || (plan.cases == 0 && plan.profile != Profile::selected);
+  const bool sampled = set.is_slow() || (plan.cases == 0 && traits_of(plan.profile).samples_exchanges);
   const auto within = [&](Impl impl, std::uint64_t cost, std::uint64_t budget) {
     return sampled ? affordable(impl, cost, wanted, budget * wanted / 100) : wanted;
   };
@@ -85,7 +85,7 @@ void plan_exchanges(const Plan& plan, const ParameterSet& set, Impl producer, co
         {consumer, std::min(within(producer, making, kProducerBudget), within(consumer, using_it, kConsumerBudget))});
     if (cells.back().cases < wanted) {
       schedule.omit(
-          fmt::format("interop: cells with SLH-DSA or a slow library have fewer than {} exchanges, and at least "
+          fmt::format("interop: cells with a slow set or a slow library have fewer than {} exchanges, and at least "
                       "one; the matrix gives each count.",
                       wanted));
     }
@@ -116,7 +116,7 @@ void plan_exchanges(const Plan& plan, const ParameterSet& set, Impl producer, co
 }  // namespace
 
 void interop_groups(const Plan& plan, Schedule& schedule) {
-  for (const ParameterSet* set : standard_sets(plan)) {
+  for (const ParameterSet* set : testable_sets(plan)) {
     const std::vector<Impl> parties = parties_for(plan, "interop", *set, schedule);
     if (parties.size() == 1) {
       const auto build = [set, parties] {
@@ -127,7 +127,7 @@ void interop_groups(const Plan& plan, Schedule& schedule) {
     }
     if (parties.size() < 2) continue;
     for (const Impl producer : parties) plan_exchanges(plan, *set, producer, parties, schedule);
-    if (plan.profile == Profile::selected) {
+    if (!traits_of(plan.profile).compares_outputs) {
       schedule.omit("interop: no comparison of keys or signatures, no moved private keys, and no prehash.");
     } else {
       agreement_groups(plan, *set, parties, schedule);

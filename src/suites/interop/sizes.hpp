@@ -1,7 +1,7 @@
 // The lengths in the interop suite's exchange of a given number. The floor in benchmarks/ uses them too.
 #pragma once
 
-#include "model/parameters.hpp"
+#include "model/family.hpp"
 
 namespace pqtrial {
 

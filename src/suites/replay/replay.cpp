@@ -17,24 +17,31 @@ constexpr std::uint64_t kReplayGroupCost = 100'000;
 constexpr std::size_t kReplayGroupSize = 64;
 constexpr Verdict kBroken = Verdict::build_replay_failure;
 
-Rule rule_for(const Artifact& artifact) {
-  const Family family = artifact.set->family;
-  const formats::Rules& rules = formats::rules_for(family);
-  if (artifact.standing == Standing::inconsistent && artifact.kind == Kind::private_key) {
-    return artifact.has(Field::seed) ? rules.inconsistent_key : rules.inconsistent_expanded_key;
+// For each kind of artifact, its rule where the reference takes it, and where it does not.
+const auto kStoredRules = [] {
+  std::map<std::pair<Kind, bool>, Rule> rules;
+  for (const Kind kind : all_of<Kind>()) {
+    std::string id = fmt::format("stored-{}", name_of(kind));
+    std::ranges::replace(id, ' ', '-');
+    const std::string about = fmt::format("stored {{}} {}s", name_of(kind));
+    rules[{kind, true}] = {interned(id), {}, interned(about)};
+    rules[{kind, false}] =
+        declare(every_family, interned("invalid-" + id), "", interned(about + " that the reference refuses"),
+                {.kind = Rule::Kind::invalid_artifact});
   }
-  std::string_view clause = family == Family::ml_kem   ? "FIPS 203, section 7"
-                            : family == Family::ml_dsa ? "FIPS 204, section 5"
-                                                       : "FIPS 205, section 10";
-  if (artifact.has(Field::spki)) clause = rules.public_key.clause;
-  if (artifact.has(Field::pkcs8)) clause = rules.private_key.clause;
-  if (artifact.has(Field::cert)) clause = rules.certificate.clause;
-  std::string kind(name_of(artifact.kind));
-  const bool invalid = artifact.standing >= Standing::inconsistent;
-  const std::string about =
-      fmt::format("stored {} {}s{}", name_of(family), kind, invalid ? " that the reference refuses" : "");
-  std::ranges::replace(kind, ' ', '-');
-  return {interned((invalid ? "invalid-stored-" : "stored-") + kind), clause, interned(about)};
+  return rules;
+}();
+
+Rule rule_for(const Artifact& artifact) {
+  if (artifact.standing == Standing::inconsistent && artifact.kind == Kind::private_key) {
+    return artifact.has(Field::seed) ? formats::kInconsistentKey : formats::kInconsistentSk;
+  }
+  Rule rule = kStoredRules.at({artifact.kind, artifact.standing < Standing::inconsistent});
+  rule.cites = &Clauses::stored;
+  if (artifact.has(Field::spki)) rule.cites = &Clauses::spki;
+  if (artifact.has(Field::pkcs8)) rule.cites = &Clauses::pkcs8;
+  if (artifact.has(Field::cert)) rule.cites = &Clauses::certificates;
+  return rule;
 }
 
 // The field that holds the artifact's container, if it has one.
@@ -89,20 +96,14 @@ class Consumption {
     cases.push_back(c_);
     const bool takes_certificates = consumer_->offers(set_) && !bare_;
     if (artifact_.kind != Kind::certificate || !takes_certificates || artifact_.standing != Standing::standard) return;
-    Case control =
-        c_.fork(c_.impls, artifact_.name + "/tampered", formats::rules_for(set_.family).tampered_certificate);
-    control.checks.back().otherwise = Verdict::not_applicable;
-    control.checks.back().why = "refuses the certificate even unchanged";
-    control.refuse(consumer_, formats::verify_certificate(edited(parts_.at(Field::cert), Edit::flip(-100, 1)),
-                                                          parts_.at(Field::issuer)));
-    cases.push_back(std::move(control));
+    cases.push_back(formats::with_tampered_certificate(c_, artifact_.name));
   }
 
  private:
   [[nodiscard]] bool has(Field field) const { return parts_.contains(field); }
   [[nodiscard]] Input part(Field field) const { return {field, parts_.at(field)}; }
   [[nodiscard]] Value randomness() const {
-    return generated(plan_.seed, "replay/" + artifact_.name, set_.randomness_size());
+    return generated(plan_.seed, "replay/" + artifact_.name, set_.randomness_size);
   }
 
   [[nodiscard]] Input public_key() const { return part(has(Field::spki) && !bare_ ? Field::spki : Field::pk); }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "formats/keys/certificate.hpp"
 #include "formats/keys/pem.hpp"
+#include "suites/catalogue.hpp"
 #include "suites/replay/replay.hpp"
 
 namespace pqtrial {
@@ -57,7 +58,7 @@ class Harvest {
   Harvest(Plan& plan, Schedule& schedule) : plan_(plan), schedule_(schedule) {}
 
   void add(const Case& c) {
-    if ((c.suite != "interop" && c.suite != "formats") || !std::ranges::count(plan_.sets, c.set)) return;
+    if (!suite_named(c.suite).in_pairs || !std::ranges::count(plan_.sets, c.set)) return;
     for (int i = 0; i < static_cast<int>(c.steps.size()); ++i) {
       const Step& step = *c.steps[i];
       if (step.impl->role != Implementation::Role::subject || step.reply.status != Status::ok || step.took_secret)
@@ -140,14 +141,15 @@ class Harvest {
 
   bool is_new(Impl producer, const Artifact& artifact) {
     Sha256 identity;
-    // Using an SLH-DSA key means signing, which is slow: one in each container stands for all.
-    const bool sampled = artifact.set->family == Family::slh_dsa && artifact.kind == Kind::private_key;
+    // Using a key means signing. Where that is slow, one in each container stands for all.
+    const bool sampled = artifact.set->is_slow() && artifact.kind == Kind::private_key;
     for (const auto& [field, value] : artifact.parts) {
       identity.update(as_bytes(name_of(field)));
       if (!sampled) identity.update(value.payload->digest());
     }
     if (sampled)
-      schedule_.omit("replay: of each producer's SLH-DSA private keys, one bare and one in PKCS#8 for each set.");
+      schedule_.omit(fmt::format("replay: of each producer's {} private keys, one bare and one in PKCS#8 for each set.",
+                                 artifact.set->family->name));
     return seen_.emplace(producer, artifact.set, identity.digest()).second;
   }
 

@@ -1,81 +1,21 @@
-#include "suites/crafted_keys.hpp"
-#include "suites/rules.hpp"
+#include "reference/reference.hpp"
 #include "suites/vectors/vectors.hpp"
 
 namespace pqtrial {
 namespace {
 
-Rule kem_rule(Task task, bool valid) {
-  switch (task) {
-    case Task::keygen:
-      return {"kat-keygen", "FIPS 203, Algorithm 16", "ML-KEM key generation vectors"};
-    case Task::encaps:
-      return valid ? Rule{"kat-encaps", "FIPS 203, Algorithm 17", "ML-KEM encapsulation vectors"}
-                   : Rule{"kat-encaps-invalid", "FIPS 203, section 7.2",
-                          "ML-KEM encapsulation vectors with invalid keys"};
-    case Task::decaps:
-      return valid ? Rule{"kat-decaps", "FIPS 203, Algorithm 18", "ML-KEM decapsulation vectors"}
-                   : Rule{"kat-decaps-invalid", "FIPS 203, section 7.3", "invalid ML-KEM decapsulation vectors"};
-    case Task::check_pk:
-      return valid ? Rule{"kat-ek-valid", "FIPS 203, section 7.2", "the vectors' valid ML-KEM encapsulation keys"}
-                   : Rule{"kat-ek-invalid", "FIPS 203, section 7.2", "the vectors' invalid ML-KEM encapsulation keys"};
-    default:
-      return valid ? Rule{"kat-dk-valid", "FIPS 203, section 7.3", "the vectors' valid ML-KEM decapsulation keys"}
-                   : Rule{"kat-dk-invalid", "FIPS 203, section 7.3", "the vectors' invalid ML-KEM decapsulation keys"};
-  }
-}
-
-// In the order of Interface.
-constexpr std::array<Rule, 4> kDsaSign{{
-    {"kat-sign-pure", "FIPS 204, Algorithm 2", "ML-DSA signing vectors"},
-    {"kat-sign-prehash", "FIPS 204, Algorithm 4", "HashML-DSA signing vectors"},
-    {"kat-sign-internal", "FIPS 204, Algorithm 7", "ML-DSA signing vectors for the internal interface"},
-    {"kat-sign-mu", "FIPS 204, Algorithm 7", "ML-DSA signing vectors with an external mu"},
-}};
-constexpr std::array<Rule, 4> kDsaVerify{{
-    {"kat-verify-pure", "FIPS 204, Algorithm 3", "ML-DSA verification vectors"},
-    {"kat-verify-prehash", "FIPS 204, Algorithm 5", "HashML-DSA verification vectors"},
-    {"kat-verify-internal", "FIPS 204, Algorithm 8", "ML-DSA verification vectors for the internal interface"},
-    {"kat-verify-mu", "FIPS 204, Algorithm 8", "ML-DSA verification vectors with an external mu"},
-}};
-constexpr std::array<Rule, 3> kSlhSign{{
-    {"kat-slh-sign-pure", "FIPS 205, Algorithm 22", "SLH-DSA signing vectors"},
-    {"kat-slh-sign-prehash", "FIPS 205, Algorithm 23", "HashSLH-DSA signing vectors"},
-    {"kat-slh-sign-internal", "FIPS 205, Algorithm 19", "SLH-DSA signing vectors for the internal interface"},
-}};
-constexpr std::array<Rule, 3> kSlhVerify{{
-    {"kat-slh-verify-pure", "FIPS 205, Algorithm 24", "SLH-DSA verification vectors"},
-    {"kat-slh-verify-prehash", "FIPS 205, Algorithm 25", "HashSLH-DSA verification vectors"},
-    {"kat-slh-verify-internal", "FIPS 205, Algorithm 20", "SLH-DSA verification vectors for the internal interface"},
-}};
-
-Rule rule_of(const Vector& v) {
-  const bool invalid = v.validity == Validity::invalid;
-  if (v.set->is_kem()) return kem_rule(v.task, !invalid);
-  const auto interface = static_cast<std::size_t>(v.interface);
-  if (v.set->family == Family::slh_dsa) {
-    if (v.task == Task::keygen) return {"kat-slh-keygen", "FIPS 205, Algorithm 18", "SLH-DSA key generation vectors"};
-    if (invalid) return {"kat-slh-forged", "FIPS 205, Algorithm 20", "the vectors' invalid SLH-DSA signatures"};
-    return (v.task == Task::sign ? kSlhSign : kSlhVerify).at(interface);
-  }
-  if (v.task == Task::keygen) return {"kat-dsa-keygen", "FIPS 204, Algorithm 6", "ML-DSA key generation vectors"};
-  if (!invalid) return (v.task == Task::sign ? kDsaSign : kDsaVerify).at(interface);
-  return v.task == Task::sign
-             ? Rule{"kat-sign-invalid", "FIPS 204, Algorithm 2", "invalid ML-DSA signing vectors"}
-             : Rule{"kat-forged", "FIPS 204, Algorithms 3 and 8", "the vectors' invalid ML-DSA signatures"};
-}
-
 // One rule covers all the invalid vectors of an operation, but its clause is not about every flaw.
-Rule with_clause_of_flaw(Rule rule, const Vector& v) {
+Rule rule_of(const Vector& v) {
+  Rule rule = v.set->family->vectors->rule(v);
   if (v.validity != Validity::invalid) return rule;
   if (!has_right_size(v, Field::seed)) {
-    rule.clause = rule_of({v.set, Task::keygen}).clause;
+    rule.cites = &Clauses::keygen;
   } else if (v.task == Task::verify && !has_right_size(v, Field::pk)) {
-    rule.clause = length_rule_of_pk(*v.set).clause;
+    rule.cites = &Clauses::pk_length;
   } else if (v.task == Task::verify && !has_right_size(v, Field::sig)) {
-    rule.clause = length_rule_of_output(*v.set).clause;
+    rule.cites = &Clauses::output_length;
   } else if (v.task == Task::sign && has_right_size(v, Field::ctx)) {
-    rule.clause = kNoDsaKeyCheck;
+    rule.cites = &Clauses::sk_consistency;
   }
   return rule;
 }
@@ -85,7 +25,7 @@ class Builder {
   Builder(const VectorSet& source, const Vector& vector) : source_(source), v_(vector), set_(*vector.set) {}
 
   Case build(Impl impl, std::string_view name) {
-    Case c("vectors", set_, {impl}, name, with_clause_of_flaw(rule_of(v_), v_));
+    Case c("vectors", set_, {impl}, name, rule_of(v_));
     c.notes = {{"file", source_.file}, {"tgId", v_.group}, {"tcId", v_.id}};
     if (source_.wycheproof) c.notes.push_back({"result", std::string(name_of(*v_.validity))});
     if (!v_.flags.empty()) c.notes.push_back({"flags", v_.flags});
@@ -128,9 +68,9 @@ class Builder {
     if (impl->can(set_.family, Feature::deterministic) || !impl->can(set_.family, Feature::hedged)) {
       return {.deterministic = true};
     }
-    const std::size_t n = set_.randomness_size();
-    return {.rnd = literal(set_.family == Family::ml_dsa ? Bytes(n)
-                                                         : to_bytes(ByteView(*v_[Field::sk]).subspan(2 * n, n)))};
+    Bytes rnd = set_.family->traits.signs_with_pk_seed ? *reference::public_key(set_, *v_[Field::sk]) : Bytes();
+    rnd.resize(set_.randomness_size);
+    return {.rnd = literal(std::move(rnd))};
   }
 
   Input private_key(Case& c, Impl impl) {
@@ -191,13 +131,10 @@ class Builder {
   void check_key(Case& c, Impl impl) {
     const bool valid = v_.validity == Validity::valid;
     const Input key = input(v_.task == Task::check_pk ? Field::pk : Field::sk);
-    if (key.field == Field::sk) {
-      expect_key_check(c, impl, key, valid, call::decaps(key, literal(Bytes(set_.output_size))));
-    } else if (impl->can(set_.family, Feature::encaps_given)) {
-      expect_key_check(c, impl, key, valid, call::encaps(key, literal(Bytes(set_.randomness_size()))));
-    } else {
-      expect_key_check(c, impl, key, valid, call::encaps(key));
-    }
+    const auto m = if_taken(impl, set_, Feature::encaps_given, literal(Bytes(set_.randomness_size)));
+    expect_key_check(
+        c, impl, key, valid,
+        key.field == Field::sk ? call::decaps(key, literal(Bytes(set_.output_size))) : call::encaps(key, m));
   }
 
   const VectorSet& source_;

@@ -24,7 +24,7 @@ struct Pick {
 
 // The paper's selection.
 bool is_selected(const VectorSet& source, const Vector& v) {
-  if (source.wycheproof || v.set->family == Family::slh_dsa || op_of(v.task) == Op::check) return false;
+  if (source.wycheproof || v.set->is_slow() || op_of(v.task) == Op::check) return false;
   return v.interface == Interface::pure && !v[Field::rnd];
 }
 
@@ -35,7 +35,7 @@ std::size_t allowance(const Plan& plan, Impl impl, const Vector& v, std::size_t 
   const std::uint64_t cost = cost_of(*v.set, op_of(v.task));
   if (plan.profile == Profile::quick) return affordable(impl, cost, std::min<std::size_t>(count, 8), 50'000);
   if (plan.profile != Profile::standard) return count;
-  return affordable(impl, cost, count, v.set->family == Family::slh_dsa ? 500'000 : 2'000'000);
+  return affordable(impl, cost, count, v.set->is_slow() ? 500'000 : 2'000'000);
 }
 
 class Scheduler {
@@ -72,7 +72,7 @@ class Scheduler {
     for (const auto& [kind, tally] : tallies_[impl]) {
       if (tally.kept == tally.all) continue;
       parts.push_back(fmt::format("{} of {} for {} {}", with_commas(tally.kept), with_commas(tally.all),
-                                  name_of(kind.first), name_of(kind.second)));
+                                  kind.first->name, name_of(kind.second)));
     }
     if (!parts.empty()) omit(fmt::format("{} gets a sample: {}. --profile full runs all", impl->label, joined(parts)));
   }
@@ -82,7 +82,7 @@ class Scheduler {
     for (const Vector& v : source.vectors) {
       if (std::ranges::find(plan_.sets, v.set) == plan_.sets.end()) {
         ++other_sets_;
-      } else if (plan_.profile == Profile::selected && !is_selected(source, v)) {
+      } else if (!traits_of(plan_.profile).takes_all_vectors && !is_selected(source, v)) {
         ++unselected_;
       } else {
         vectors.push_back(&v);
@@ -101,7 +101,7 @@ class Scheduler {
   // operations are the exception: one of each interface would take too long.
   std::vector<Pick> sample(const std::vector<const Vector*>& vectors) {
     const auto kind_of = [](const Vector* v) {
-      const bool slow = v->set->family == Family::slh_dsa && v->task == Task::sign;
+      const bool slow = v->set->is_slow() && v->task == Task::sign;
       return std::tuple(v->set, v->task, v->validity, slow ? Interface::pure : v->interface);
     };
     std::map<decltype(kind_of(nullptr)), std::pair<std::size_t, std::size_t>> kinds;  // the next index, and the count
@@ -162,15 +162,16 @@ class Scheduler {
   std::shared_ptr<const VectorFiles> files_;
   std::map<const ParameterSet*, std::vector<Impl>> offering_;
   std::map<std::string, int> labels_;
-  std::map<Impl, std::map<std::pair<Family, Op>, Tally>> tallies_;
+  std::map<Impl, std::map<std::pair<const Family*, Op>, Tally>> tallies_;
   std::size_t other_sets_ = 0, unselected_ = 0;
 };
 
 }  // namespace
 
 void vectors_groups(const Plan& plan, Schedule& schedule) {
-  auto files = std::make_shared<const VectorFiles>(
-      plan.vector_paths.empty() ? load_cached_vectors(release_for(plan.profile)) : load_vectors(plan.vector_paths));
+  auto files = std::make_shared<const VectorFiles>(plan.vector_paths.empty()
+                                                       ? load_cached_vectors(traits_of(plan.profile).vector_release)
+                                                       : load_vectors(plan.vector_paths));
   if (files->sets.empty()) {
     schedule.omit(
         "vectors: there are no vector files. Get NIST's with `pqtrial vectors fetch`, or name yours with --vectors "

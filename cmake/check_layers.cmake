@@ -1,0 +1,32 @@
+# Fails if a file under ${SOURCES} includes a folder that is not below its own. The build runs it with `cmake -P`.
+cmake_minimum_required(VERSION 3.25)
+
+# From the bottom up, as in docs/architecture.md. Folders in one row do not include each other.
+set(layers base model "peers reference" "engine evidence formats" suites "findings bench" "answer families" "report verify"
+           run acvp cli)
+set(height 0)
+foreach(layer ${layers})
+  math(EXPR height "${height} + 1")
+  separate_arguments(layer)
+  foreach(folder ${layer})
+    set(height_of_${folder} ${height})
+  endforeach()
+endforeach()
+
+file(GLOB_RECURSE files RELATIVE ${SOURCES} ${SOURCES}/*.cpp ${SOURCES}/*.hpp)
+foreach(file ${files})
+  string(REGEX MATCH "^[^/]+" own ${file})
+  if(NOT DEFINED height_of_${own})
+    message(SEND_ERROR "src/${own} has no layer. Give it one in cmake/check_layers.cmake")
+    continue()
+  endif()
+  file(STRINGS ${SOURCES}/${file} includes REGEX "^#include [\"<][^/]+/")
+  foreach(line ${includes})
+    string(REGEX REPLACE "^#include .([^/]+)/.*" "\\1" other "${line}")
+    if(other STREQUAL own)
+      continue()
+    elseif(other MATCHES "^(families|\\.\\.)$" OR height_of_${other} GREATER_EQUAL height_of_${own})
+      message(SEND_ERROR "src/${file} may not include ${other}/. See the layout in docs/architecture.md")
+    endif()
+  endforeach()
+endforeach()
