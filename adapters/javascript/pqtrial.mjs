@@ -27,10 +27,22 @@ import { allocated } from "./memory.mjs";
  * @property {"inside" | "outside"} [parsing]
  * @property {string} [variant]
  * @property {string} [wraps]
+ * @property {() => any} [newSession] Declares sessions, and makes the state of each. If that has a
+ *   `close` method, it is called when the session ends.
  */
 
 /** The library said no. */
-export class Refused extends Error {}
+export class Refused extends Error {
+  /**
+   * @param {string} [reason]
+   * @param {ErrorOptions & {data?: Uint8Array}} [options] In a session, `data` is what the library
+   *   wrote as it refused.
+   */
+  constructor(reason, options) {
+    super(reason, options);
+    this.data = options?.data;
+  }
+}
 
 /** The library offers no way to make this call. */
 export class Unsupported extends Error {}
@@ -41,6 +53,8 @@ export class Request {
   /** @type {Map<string, Uint8Array>} */
   #lent = new Map();
   route = "api";
+  /** @type {any} The state from `newSession`; undefined outside a session. */
+  session;
 
   /** @param {Map<string, Buffer>} fields */
   constructor(fields) {
@@ -133,9 +147,11 @@ function adapterFiles() {
 }
 
 /** @param {Adapter} adapter @returns {Reply} */
-function hello({ library, version, files, sets, can, cannot, slowness, parsing, variant, wraps }) {
+function hello(adapter) {
+  const { library, version, files, sets, can, cannot, slowness, parsing, variant, wraps } = adapter;
   return {
     ...{ protocol: 1, library, version, slowness, parsing, variant, wraps },
+    sessions: adapter.newSession ? 1 : undefined,
     file: files,
     adapter: adapterFiles(),
     set: sets,
@@ -150,14 +166,10 @@ function hello({ library, version, files, sets, can, cannot, slowness, parsing, 
 async function answer(adapter, request) {
   let reply;
   try {
-    const handler = adapter.handlers[request.text("op")];
-    if (!handler) throw new Unsupported(`the adapter has no ${request.text("op")}`);
-    if (request.text("measure") === "leak") {
-      throw new Unsupported("JavaScript has a garbage collector");
-    }
-    reply = await repeated(request, await handler(request));
+    reply = await (request.text("op") === "end" ? endSession(request) : run(adapter, request));
   } catch (error) {
     reply = failure(adapter, error);
+    if (error instanceof Refused && request.has("session")) reply.data = error.data;
   }
   if (request.route !== "api") reply.route = request.route;
   if (request.has("id")) reply.id = request.text("id");
@@ -165,9 +177,39 @@ async function answer(adapter, request) {
   return reply;
 }
 
+/** @type {Map<string, any>} */
+const sessions = new Map();
+
+/** @param {Adapter} adapter @param {Request} request @returns {Promise<Reply>} */
+async function run(adapter, request) {
+  const handler = adapter.handlers[request.text("op")];
+  if (!handler) throw new Unsupported(`the adapter has no ${request.text("op")}`);
+  const measure = request.text("measure");
+  if (measure === "leak") throw new Unsupported("JavaScript has a garbage collector");
+  if (!["", "time", "laps", "memory"].includes(measure)) {
+    throw new Unsupported(`no such measure: ${measure}`);
+  }
+  const session = request.text("session");
+  if (session && !sessions.has(session)) {
+    if (!adapter.newSession) throw new Unsupported("the adapter has no sessions");
+    sessions.set(session, await adapter.newSession());
+  }
+  request.session = sessions.get(session);
+  return repeated(request, await handler(request));
+}
+
+/** @param {Request} request @returns {Promise<Reply>} */
+async function endSession(request) {
+  const state = sessions.get(request.text("session"));
+  sessions.delete(request.text("session"));
+  await state?.close?.();
+  return { status: "ok" };
+}
+
 /** @param {Request} request @param {Call} call @returns {Promise<Reply>} */
 async function repeated(request, call) {
   const count = Number(request.text("repeat") || 1);
+  if (!(count >= 1)) throw new RangeError("repeat must be 1 or more");
   const first = request.has("vary") ? BigInt(request.text("vary")) : undefined;
   const measure = request.text("measure");
   const laps = measure === "laps" ? Buffer.alloc(8 * count) : undefined;

@@ -63,6 +63,7 @@ function take(size) {
     let filled = unread.copy(buffer);
     while (filled < size) {
       const count = readSync(0, buffer, filled, buffer.length - filled, null);
+      if (count === 0 && filled > 0) throw new RangeError("the input ends inside a request");
       if (count === 0) return undefined;
       filled += count;
     }
@@ -75,12 +76,15 @@ function take(size) {
 
 /** The fields of each request. Waiting replies go out before any read that could block. */
 export function* frames() {
-  for (let header, body; (header = take(4)) && (body = take(header.readUInt32LE())); ) {
+  for (let header; (header = take(4)); ) {
+    const body = take(header.readUInt32LE());
+    if (!body) throw new RangeError("the input ends inside a request");
     /** @type {Map<string, Buffer>} */
     const fields = new Map();
     for (let at = 0; at < body.length; ) {
       const nameEnd = at + 1 + body[at];
       const end = nameEnd + 4 + body.readUInt32LE(nameEnd);
+      if (end > body.length) throw new RangeError("a field runs past the end of its request");
       fields.set(body.toString("ascii", at + 1, nameEnd), body.subarray(nameEnd + 4, end));
       at = end;
     }

@@ -14,6 +14,7 @@ import traceback
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 Outputs = Mapping[str, bytes | bytearray]
 Call = Callable[[], Outputs | bool]
@@ -29,7 +30,13 @@ os.dup2(2, 1)
 
 
 class Refused(Exception):
-    """The library said no."""
+    """The library said no. In a session, `data` is what it wrote as it did."""
+
+    data: bytes | None = None
+
+    def __init__(self, *reason: object, data: bytes | None = None) -> None:
+        super().__init__(*reason)
+        self.data = data
 
 
 class Unsupported(Exception):
@@ -45,6 +52,8 @@ class Request:
         self._read: set[str] = set()
         self.set = self.text("set")
         self.route = "api"
+        self.session: Any = None
+        """The state from the adapter's `session_state`; None outside a session."""
 
     def __contains__(self, name: str) -> bool:
         return name in self._fields
@@ -68,6 +77,8 @@ class Request:
         return self._lent[name]
 
     def _vary(self, counter: int) -> None:
+        if len(self._fields["msg"]) < 8:
+            raise ValueError("vary needs a msg of 8 bytes or more")
         prefix = counter.to_bytes(8, "little")
         self._fields["msg"] = prefix + self._fields["msg"][8:]
         if "msg" in self._lent:
@@ -94,6 +105,8 @@ class Adapter:
     threads = False
     variant = ""
     wraps = ""
+    session_state: Callable[[], Any] | None = None
+    """Declares sessions, and makes the state of each. If that has a `close` method, it is called at the end."""
 
 
 def _file_of(module: object) -> str | None:
@@ -118,9 +131,11 @@ def serve(make_adapter: Callable[[], Adapter]) -> None:
     _write(hello)
     pipe = _Input()
     reader = io.BufferedReader(pipe, 1 << 16)
+    sessions: dict[str, Any] = {}
     while header := reader.read(4):
-        request = Request(_parse(reader.read(int.from_bytes(header, "little"))))
-        _write(_answer(adapter, request).items())
+        size = int.from_bytes(header, "little")
+        request = Request(_parse(reader.read(size), size))
+        _write(_answer(adapter, request, sessions).items())
         if time.monotonic_ns() - pipe.flushed >= _FLUSH_AFTER_NS:
             pipe.flush_replies()
 
@@ -142,13 +157,15 @@ class _Input(io.RawIOBase):
         return os.readv(0, [buffer])
 
 
-def _parse(body: bytes) -> dict[str, bytes]:
+def _parse(body: bytes, size: int) -> dict[str, bytes]:
     fields, at = {}, 0
     while at < len(body):
         name_end = at + 1 + body[at]
         end = name_end + 4 + struct.unpack_from("<I", body, name_end)[0]
         fields[body[at + 1 : name_end].decode()] = body[name_end + 4 : end]
         at = end
+    if not at == len(body) == size:
+        raise ValueError("a request is cut short, or a field runs past its end")
     return fields
 
 
@@ -178,6 +195,8 @@ def _hello(adapter: Adapter) -> Iterator[tuple[str, str | int]]:
     for name in ("slowness", "parsing", "threads", "variant", "wraps"):
         if value := getattr(adapter, name):
             yield name, 1 if value is True else value
+    if adapter.session_state:
+        yield "sessions", 1
     yield from (("file", os.path.abspath(path)) for path in adapter.files)
     yield from (("adapter", path) for path in _adapter_files(adapter))
     yield from (("set", name) for name in adapter.sets)
@@ -211,17 +230,35 @@ def _outputs(result: Outputs | bool) -> _Reply:
     return reply
 
 
-def _answer(adapter: Adapter, request: Request) -> _Reply:
+def _run(adapter: Adapter, request: Request, sessions: dict[str, Any]) -> _Reply:
+    op, measure, session = request.text("op"), request.text("measure"), request.text("session")
+    if op == "end":
+        if close := getattr(sessions.pop(session, None), "close", None):
+            close()
+        return {"status": "ok"}
+    handler = getattr(adapter, op.replace("-", "_"), None)
+    if not callable(handler):
+        raise Unsupported(f"the adapter has no {op}")
+    if measure not in ("", "time", "laps", "memory"):
+        raise Unsupported("Python has a garbage collector" if measure == "leak" else f"no such measure: {measure}")
+    if int(request.text("repeat") or 1) < 1:
+        raise ValueError("repeat must be 1 or more")
+    if session and session not in sessions:
+        if not adapter.session_state:
+            raise Unsupported("the adapter has no sessions")
+        sessions[session] = adapter.session_state()
+    request.session = sessions.get(session)
+    call = handler(request)
+    return _in_threads(adapter, request, call) if "threads" in request else _repeated(request, call)
+
+
+def _answer(adapter: Adapter, request: Request, sessions: dict[str, Any]) -> _Reply:
     try:
-        handler = getattr(adapter, request.text("op").replace("-", "_"), None)
-        if handler is None:
-            raise Unsupported(f"the adapter has no {request.text('op')}")
-        if request.text("measure") == "leak":
-            raise Unsupported("Python has a garbage collector")
-        call = handler(request)
-        reply = _in_threads(adapter, request, call) if "threads" in request else _repeated(request, call)
+        reply = _run(adapter, request, sessions)
     except Exception as error:
         reply = _failure(adapter, error)
+        if isinstance(error, Refused) and error.data is not None and "session" in request:
+            reply["data"] = error.data
     if "id" in request:
         reply["id"] = request["id"]
     if request.route != "api":

@@ -1,41 +1,17 @@
-"""The Go SDK, CIRCL and Go's standard library."""
+"""The Go manual's example, CIRCL and Go's standard library."""
 
 import json
-import os
 import re
 import subprocess
 
 import pytest
-from compiled.checks import SdkContract, ask, failures, try_peer
+from compiled.checks import build_go, failures, go, try_peer
 from conftest import ROOT
 from native.wire import talk
 
 
-def go(folder, *arguments):
-    environment = {**os.environ, "CGO_ENABLED": "0"}
-    return subprocess.run(["go", *arguments], cwd=folder, env=environment, capture_output=True, check=True).stdout
-
-
-def build(folder, source):
-    (folder / "main.go").write_text(source)
-    go(folder, "mod", "init", "mine")
-    go(folder, "mod", "edit", "-require", "pqtrial@v0.0.0", "-replace", f"pqtrial={ROOT}/adapters/go/pqtrial")
-    go(folder, "build", "-trimpath")
-    return folder / "mine"
-
-
-@pytest.fixture(scope="module")
-def probe(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("go"), (ROOT / "tests/e2e/compiled/probe.go").read_text())
-
-
-class TestSdk(SdkContract):
-    def test_leaks_are_not_measured_under_a_collector(self, probe):
-        assert ask(probe, repeat=1, measure="leak")["status"] == b"unsupported"
-
-
 def test_the_manuals_example_decapsulates(tmp_path):
-    worker = build(tmp_path, re.search(r"```go\n(.*?)```", (ROOT / "docs/sdk/go.md").read_text(), re.DOTALL)[1])
+    worker = build_go(tmp_path, re.search(r"```go\n(.*?)```", (ROOT / "docs/sdk/go.md").read_text(), re.DOTALL)[1])
     request = {"op": "decaps", "set": "ML-KEM-768", "seed": bytes(64)}
     _, _, [whole, short] = talk([worker], request | {"ct": bytes(1088)}, request | {"ct": bytes(1087)})
     assert (len(whole["ss"]), short["status"]) == (32, b"refused")

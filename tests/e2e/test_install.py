@@ -58,8 +58,8 @@ def test_a_user_with_no_toolchain_installs_a_peer_and_runs_it(prefix):
 
 
 def test_the_sdk_links(prefix, tmp_path):
-    output("cc", "-c", f"-I{prefix}/include/pqtrial/sdk", ROOT / "tests/e2e/native/probe.c", cwd=tmp_path)
-    output("c++", "probe.o", f"-L{prefix}/lib", "-lpqtrial_adapter", "-pthread", cwd=tmp_path)
+    output("cc", "-c", f"-I{prefix}/include/pqtrial/sdk", ROOT / "tests/e2e/sdk_fakes/c/fake.c", cwd=tmp_path)
+    output("c++", "fake.o", f"-L{prefix}/lib", "-lpqtrial_adapter", "-pthread", cwd=tmp_path)
     assert b"library" in subprocess.run(tmp_path / "a.out", input=b"", capture_output=True, check=False).stdout
 
 

@@ -1,6 +1,5 @@
-"""The C and C++ SDK, liboqs, PQMagic and ACVP module wrappers."""
+"""What only the C and C++ SDK has; liboqs, PQMagic and ACVP module wrappers."""
 
-import os
 import shlex
 import signal
 import struct
@@ -9,117 +8,70 @@ import sys
 
 import pytest
 from conftest import BUILD, ROOT
-from native.wire import frame, talk
+from native.wire import talk
 
 WORKERS = BUILD / "libexec" / "pqtrial"
-PROBE = BUILD / "sdk_probe"
+FAKE = BUILD / "sdk_fake_c"
 LATTICE = "ML-KEM-*,ML-DSA-*"
 MESSAGE = b"0123456789"
 
 
-def probe(op, **fields):
-    process, _, (reply,) = talk([PROBE], {"op": op, "msg": MESSAGE, **fields})
+def probe(act, **fields):
+    process, _, (reply,) = talk([FAKE], {"op": "sign", "act": act, "msg": MESSAGE, **fields})
     assert process.returncode == 0
     return reply
 
 
-def test_replies_keep_their_order_and_prints_go_to_standard_error():
-    messages = [b"", os.urandom(3_000_000), *(b"%d" % i for i in range(5000))]
-    process, hello, replies = talk([PROBE], *({"op": "print", "unknown": "x", "msg": m} for m in messages))
-    assert (hello["library"], hello["file"], hello["parsing"]) == (b"probe", bytes(PROBE), b"outside")
-    assert replies == [{"status": b"ok", "data": m} for m in messages]
-    assert process.stderr.startswith(b"starting\nchatter\n")
+def test_a_c_adapter_that_prepares_parses_outside_and_may_print_as_it_starts():
+    process, hello, _ = talk([FAKE])
+    assert (hello["parsing"], process.stderr) == (b"outside", b"starting\n")
 
 
-@pytest.mark.parametrize("op", ["overread", "overwrite"])
+@pytest.mark.parametrize("act", ["overread", "overwrite"])
 @pytest.mark.parametrize("size", [0, 33, 65536])
-def test_one_byte_past_a_buffer_stops_the_worker(op, size):
-    process, _, replies = talk([PROBE], {"op": op, "msg": bytes(size)})
+def test_one_byte_past_a_buffer_stops_the_worker(act, size):
+    process, _, replies = talk([FAKE], {"op": "sign", "act": act, "msg": bytes(size)})
     assert process.returncode != 0
     assert not replies
 
 
-def test_the_hello_names_the_program_and_every_reply_repeats_its_requests_id():
-    _, hello, replies = talk([PROBE], {"op": "echo", "msg": MESSAGE, "id": 1}, {"op": "bad-key", "id": 2})
-    assert (hello["adapter"], [reply["id"] for reply in replies]) == (bytes(PROBE), [b"1", b"2"])
-
-
 def test_an_earlier_answer_does_not_stand_in_for_an_unwritten_one():
-    _, _, replies = talk([PROBE], {"op": "echo", "msg": MESSAGE}, {"op": "unwritten", "msg": MESSAGE})
-    assert [reply["data"] for reply in replies] == [MESSAGE, b"\xa5" * len(MESSAGE)]
+    _, _, replies = talk([FAKE], {"op": "sign", "msg": MESSAGE}, {"op": "sign", "act": "unwritten", "msg": MESSAGE})
+    assert [reply["sig"] for reply in replies] == [MESSAGE, b"\xa5" * len(MESSAGE)]
 
 
-def test_a_changed_input_is_named_but_a_varied_one_is_not():
-    assert probe("change")["changed"] == b"msg"
+def test_a_change_to_a_varied_message_is_named():
     assert probe("change", repeat=3, vary=1)["changed"] == b"msg"
-    assert probe("echo", repeat=3, vary=256) == {"status": b"ok", "data": struct.pack("<Q", 258) + b"89"}
 
 
 def test_the_harness_s_own_checks_are_not_refusals():
     assert probe("exact")["status"] == b"unsupported"
     assert probe("exact", msg=b"1234")["status"] == b"ok"
-    assert probe("bad-key") == {"status": b"refused", "reason": b"no key"}
-    assert talk([PROBE], {"op": "echo"})[2] == [{"status": b"error", "reason": b"the request has no msg"}]
+    assert talk([FAKE], {"op": "sign"})[2] == [{"status": b"error", "reason": b"the request has no msg"}]
 
 
 def test_m_prime():
     assert probe("frame", interface="pure", ctx=b"ab") == {
         "status": b"ok",
         "route": b"framed",
-        "data": b"\0\2ab" + MESSAGE,
+        "sig": b"\0\2ab" + MESSAGE,
     }
-    assert probe("frame", interface="prehash", ctx=b"", oid=b"O", digest=b"D")["data"] == b"\1\0OD"
-    assert probe("frame", interface="internal") == {"status": b"ok", "route": b"internal", "data": MESSAGE}
+    assert probe("frame", interface="prehash", ctx=b"", oid=b"O", digest=b"D")["sig"] == b"\1\0OD"
+    assert probe("frame", interface="internal") == {"status": b"ok", "route": b"internal", "sig": MESSAGE}
     assert probe("frame", interface="pure", ctx=bytes(256))["status"] == b"unsupported"
 
 
 def test_given_randomness_comes_first_and_must_all_be_drawn():
-    first, second = probe("draw")["data"], probe("draw")["data"]
+    first, second = probe("draw")["sig"], probe("draw")["sig"]
     assert first[:10] == second[:10] == MESSAGE
     assert first != second
     assert probe("draw", msg=bytes(33))["status"] == b"unsupported"
 
 
-def test_timing_makes_the_calls_that_were_asked_for():
-    timed = probe("count", repeat=7, measure="time")
-    assert (timed["data"], int(timed["ns"]) > 0) == (struct.pack("i", 6), True)
-    assert len(probe("count", repeat=7, measure="laps")["laps"]) == 7 * 8
-    assert probe("count", repeat="many")["status"] == b"error"
-
-
-def test_leaks():
-    assert 1000 <= int(probe("leak", repeat=10, measure="leak")["leaked"]) <= 1024
-    assert probe("memory", repeat=10, measure="leak")["leaked"] == b"0"
-
-
-def test_a_refusal_is_watched_for_leaks_too():
-    leaky = probe("leak", refuse=1, repeat=1, measure="leak")
-    assert (leaky["status"], int(leaky["leaked"]) >= 1000) == (b"refused", True)
-    assert probe("echo", refuse=1, repeat=1, measure="leak")["leaked"] == b"0"
-    assert probe("bad-key", repeat=1, measure="leak")["leaked"] == b"0"
-
-
-def test_heap_and_stack():
-    used, idle = (probe(op, repeat=2, measure="memory") for op in ("memory", "echo"))
-    assert 20_000 <= int(used["heap"]) <= 20_100
-    assert 50_000 <= int(used["stack"]) <= 52_000
+def test_the_sdk_adds_no_heap_and_little_stack():
+    idle = probe("none", repeat=2, measure="memory")
     assert idle["heap"] == b"0"
     assert int(idle["stack"]) < 2000
-
-
-def test_threads_count_different_results():
-    assert probe("echo", repeat=50, threads=4)["distinct"] == b"1"
-    assert probe("count", repeat=50, threads=4)["distinct"] == b"200"
-
-
-@pytest.mark.parametrize(
-    ("sent", "complaint"),
-    [(frame({"op": "echo"})[:-1], b"inside a frame"), (b"\xff" * 8, b"128 MiB"), (b"\2\0\0\0\7a", b"past the end")],
-)
-def test_a_broken_frame_ends_the_worker(sent, complaint):
-    process = subprocess.run([PROBE], input=sent, capture_output=True, timeout=60, check=False)
-    assert process.returncode == 1
-    assert complaint in process.stderr
 
 
 def test_the_c_example_agrees_with_the_reference(pqtrial, peers, tmp_path):

@@ -6,6 +6,7 @@ package pqtrial
 import (
 	"errors"
 	"fmt"
+	"io"
 )
 
 // An Adapter says what a library is and how to call it.
@@ -19,6 +20,7 @@ type Adapter struct {
 	ParsesOutside    bool                // handlers parse keys, so that calls do not
 	Threads          bool                // the library promises that one key works from several threads
 	Variant, Wraps   string
+	NewSession       func() io.Closer // if set, declares sessions, and makes the state of each; it is closed at the end
 }
 
 // Handlers holds one parameter set's handlers, by operation.
@@ -32,6 +34,7 @@ type Handler func(*Request) (Call, error)
 type Call func() (Outputs, error)
 
 // Outputs are a call's results. Those that are nil are left out of the reply.
+// Beside an error they are dropped, but for the Data of a refusal in a session.
 type Outputs struct{ PK, SK, Seed, CT, SS, Sig, Data, Cert []byte }
 
 // A Route is the way by which a handler reached the library.
@@ -46,8 +49,9 @@ const (
 
 // A Request holds one operation's inputs. They last until its reply is written.
 type Request struct {
-	Route  Route // set by a handler that leaves the public API
-	fields []field
+	Route   Route     // set by a handler that leaves the public API
+	Session io.Closer // from Adapter.NewSession; nil outside a session
+	fields  []field
 }
 
 // Bytes returns a field's value: nil if it is absent, and never nil if it is present.

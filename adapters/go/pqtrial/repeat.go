@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -39,6 +40,9 @@ func newLoop(r *Request) (l loop, err error) {
 			err = errors.New("vary needs a msg of at least 8 bytes")
 		}
 	}
+	if measure := r.Text("measure"); !slices.Contains([]string{"", "time", "laps", "memory", "leak"}, measure) {
+		err = Unsupported("no such measure: %s", measure)
+	}
 	return l, err
 }
 
@@ -70,8 +74,6 @@ func (l *loop) run(measure string, reply *frame) (out Outputs, err error) {
 		reply.number("heap", (after.TotalAlloc-before.TotalAlloc)/l.repeat)
 	case "leak":
 		err = Unsupported("Go has a garbage collector")
-	default:
-		err = Unsupported("the adapter cannot measure %q", measure)
 	}
 	return out, err
 }

@@ -61,6 +61,7 @@ func Serve(adapter Adapter) {
 	out := &link{Writer: bufio.NewWriterSize(protocolOut, bufferSize)}
 	in := bufio.NewReaderSize(out, bufferSize)
 	exitOn(adapter.hello().writeTo(out))
+	sessions := map[string]io.Closer{}
 
 	var (
 		body, copied     []byte
@@ -81,7 +82,10 @@ func Serve(adapter Adapter) {
 		request := Request{fields: fields}
 		reply = reply[:0]
 		reply.bytes("id", request.Bytes("id"))
-		reply.result(adapter.answer(&request, &reply))
+		outputs, failure := adapter.answer(&request, sessions, &reply)
+		if reply.result(outputs, failure) == "refused" && request.Session != nil {
+			reply.bytes("data", outputs.Data)
+		}
 		reply.text("route", string(request.Route))
 		reply.text("changed", request.changed(original))
 		exitOn(reply.writeTo(out))
@@ -119,6 +123,9 @@ func (a *Adapter) hello() frame {
 	if a.Threads {
 		hello.text("threads", "1")
 	}
+	if a.NewSession != nil {
+		hello.text("sessions", "1")
+	}
 	hello.text("variant", a.Variant)
 	hello.text("wraps", a.Wraps)
 	return hello
@@ -134,7 +141,16 @@ func sortedKeys[V any](table map[string]V) []string {
 }
 
 // answer runs a request, and adds what it measured to reply.
-func (a *Adapter) answer(r *Request, reply *frame) (Outputs, error) {
+func (a *Adapter) answer(r *Request, sessions map[string]io.Closer, reply *frame) (Outputs, error) {
+	session := r.Text("session")
+	r.Session = sessions[session]
+	if r.Text("op") == "end" {
+		delete(sessions, session)
+		if r.Session == nil {
+			return Outputs{}, nil
+		}
+		return Outputs{}, r.Session.Close()
+	}
 	handler := a.Sets[r.Text("set")][r.Text("op")]
 	if handler == nil {
 		return Outputs{}, Unsupported("the adapter has no %s for %s", r.Text("op"), r.Text("set"))
@@ -143,12 +159,15 @@ func (a *Adapter) answer(r *Request, reply *frame) (Outputs, error) {
 	if err != nil {
 		return Outputs{}, err
 	}
-	start := time.Now()
+	if session != "" && r.Session == nil {
+		if a.NewSession == nil {
+			return Outputs{}, Unsupported("the adapter has no sessions")
+		}
+		r.Session = a.NewSession()
+		sessions[session] = r.Session
+	}
 	if loop.call, err = handler(r); err != nil {
 		return Outputs{}, err
-	}
-	if r.Text("measure") == "time" {
-		reply.number("prepare-ns", uint64(time.Since(start)))
 	}
 	return loop.run(r.Text("measure"), reply)
 }

@@ -64,14 +64,14 @@ func (f *frame) text(name, value string) {
 
 func (f *frame) number(name string, value uint64) { f.text(name, strconv.FormatUint(value, 10)) }
 
-// result adds a call's status, with its outputs or its reason.
-func (f *frame) result(out Outputs, err error) {
+// result adds a call's status, with its outputs or its reason, and returns the status.
+func (f *frame) result(out Outputs, err error) string {
 	if err != nil {
 		v := &verdict{status: "error"}
 		errors.As(err, &v)
 		f.text("status", v.status)
 		f.text("reason", err.Error())
-		return
+		return v.status
 	}
 	f.text("status", "ok")
 	f.bytes("pk", out.PK)
@@ -82,6 +82,7 @@ func (f *frame) result(out Outputs, err error) {
 	f.bytes("sig", out.Sig)
 	f.bytes("data", out.Data)
 	f.bytes("cert", out.Cert)
+	return "ok"
 }
 
 func (f frame) writeTo(out io.Writer) error {

@@ -18,9 +18,16 @@ public interface Adapter {
   /** The library said no. */
   final class Refused extends RuntimeException {
     private static final long serialVersionUID = 1L;
+    final byte[] data;
 
     public Refused(String reason) {
+      this(reason, null);
+    }
+
+    /** In a session, with what the library wrote as it refused. */
+    public Refused(String reason, byte[] data) {
       super(reason, null, false, false);
+      this.data = data;
     }
   }
 

@@ -4,11 +4,13 @@ import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** The fields of a worker's hello, as docs/protocol.md describes them. */
 public final class Hello {
   final Frame frame = new Frame().put("protocol", 1);
   private final List<String> packages = new ArrayList<>();
+  Callable<? extends AutoCloseable> newSession;
 
   /** Take the version from the library itself where possible. */
   public Hello(String library, String version) {
@@ -46,6 +48,12 @@ public final class Hello {
   /** Explains a gap. The subject is a family, a set, or a family and a feature. */
   public Hello cannot(String subject, String reason) {
     return with("cannot", subject + ": " + reason);
+  }
+
+  /** Declares sessions. Each gets a state from this, which is closed when the session ends. */
+  public Hello sessions(Callable<? extends AutoCloseable> newSession) {
+    this.newSession = newSession;
+    return with("sessions", 1);
   }
 
   /** Any other field: slowness, parsing, threads, variant or wraps. */

@@ -15,6 +15,7 @@ public final class Request {
   private final Map<String, ByteBuffer> fields = new HashMap<>();
   private final Map<String, byte[]> lent = new ConcurrentSkipListMap<>();
   String route;
+  AutoCloseable session;
 
   Request(ByteBuffer body) {
     while (body.hasRemaining()) {
@@ -48,6 +49,11 @@ public final class Request {
   /** The field's bytes. The reply tells if the library altered them. */
   public byte[] bytes(String name) {
     return lent.computeIfAbsent(name, this::copy);
+  }
+
+  /** The state of the request's session, from {@link Hello#sessions}; null outside a session. */
+  public <T> T session(Class<T> type) {
+    return type.cast(session);
   }
 
   /** Says that the call does not use the public API: internal, rng or framed. */

@@ -39,12 +39,15 @@ final class Wire {
   /** The next request, or null at the end of the input. */
   Request read() throws IOException {
     byte[] header = input.readNBytes(Integer.BYTES);
-    if (header.length < Integer.BYTES) {
+    if (header.length == 0) {
       return null;
     }
-    byte[] body = new byte[ByteBuffer.wrap(header).order(LITTLE_ENDIAN).getInt()];
-    boolean whole = input.readNBytes(body, 0, body.length) == body.length;
-    return whole ? new Request(ByteBuffer.wrap(body)) : null;
+    int size = ByteBuffer.wrap(header).order(LITTLE_ENDIAN).getInt();
+    byte[] body = input.readNBytes(size);
+    if (body.length < size) {
+      throw new IOException("the input ends inside a request");
+    }
+    return new Request(ByteBuffer.wrap(body));
   }
 
   void write(Frame frame) throws IOException {

@@ -12,7 +12,10 @@ import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -25,8 +28,13 @@ import pqtrial.Adapter.Unsupported;
 
 /** Puts a Java library on trial: the worker's side of docs/protocol.md. */
 public final class Worker {
+  private static final Set<String> OPERATIONS =
+      Set.of("keygen encaps decaps sign verify check export issue verify-cert".split(" "));
+  private static final Set<String> MEASURES = Set.of("", "time", "laps", "memory");
+
   private final Adapter adapter;
   private final Hello hello;
+  private final Map<String, AutoCloseable> sessions = new HashMap<>();
 
   private Worker(Adapter adapter) throws Exception {
     this.adapter = adapter;
@@ -62,22 +70,12 @@ public final class Worker {
   private Frame answer(Request request) {
     Frame reply;
     try {
-      if (request.text("measure").equals("leak")) {
-        throw new Unsupported("Java has a garbage collector");
-      }
-      final long start = System.nanoTime();
-      Call call = adapter.prepare(request);
-      final long preparing = System.nanoTime() - start;
-      int count = request.has("repeat") ? Integer.parseInt(request.text("repeat")) : 1;
-      reply =
-          request.has("threads")
-              ? inThreads(call, count, Integer.parseInt(request.text("threads")))
-              : repeated(call, count, request);
-      if (request.text("measure").equals("time")) {
-        reply.put("prepare-ns", preparing);
-      }
+      reply = request.op().equals("end") ? endSession(request) : run(request);
     } catch (Exception | LinkageError error) {
       reply = failure(error);
+      if (error instanceof Refused refused && refused.data != null && request.has("session")) {
+        reply.put("data", refused.data);
+      }
     }
     if (request.route != null) {
       reply.put("route", request.route);
@@ -87,6 +85,47 @@ public final class Worker {
     }
     String changed = request.changed().orElse(null);
     return changed == null ? reply : reply.put("changed", changed);
+  }
+
+  private Frame run(Request request) throws Exception {
+    // An adapter may well take an operation that it has never heard of for the last of its list.
+    if (!OPERATIONS.contains(request.op())) {
+      throw new Unsupported("no such operation: " + request.op());
+    }
+    String measure = request.text("measure");
+    if (!MEASURES.contains(measure)) {
+      throw new Unsupported(
+          measure.equals("leak") ? "Java has a garbage collector" : "no such measure: " + measure);
+    }
+    int count = request.has("repeat") ? Integer.parseInt(request.text("repeat")) : 1;
+    if (count < 1) {
+      throw new IllegalArgumentException("repeat must be 1 or more");
+    }
+    if (request.has("session")) {
+      request.session = stateOf(request.text("session"));
+    }
+    Call call = adapter.prepare(request);
+    return request.has("threads")
+        ? inThreads(call, count, Integer.parseInt(request.text("threads")))
+        : repeated(call, count, request);
+  }
+
+  private AutoCloseable stateOf(String session) throws Exception {
+    if (hello.newSession == null) {
+      throw new Unsupported("the adapter has no sessions");
+    }
+    if (!sessions.containsKey(session)) {
+      sessions.put(session, hello.newSession.call());
+    }
+    return sessions.get(session);
+  }
+
+  private Frame endSession(Request request) throws Exception {
+    AutoCloseable state = sessions.remove(request.text("session"));
+    if (state != null) {
+      state.close();
+    }
+    return success(Result.of(true));
   }
 
   private static Frame repeated(Call call, int count, Request request) throws Exception {

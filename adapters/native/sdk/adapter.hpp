@@ -18,6 +18,8 @@
 #include <exception>
 #include <functional>
 #include <initializer_list>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -61,6 +63,7 @@ struct Identity {
   bool threads = false;
   std::string variant;
   std::string wraps;
+  bool sessions = false;  // the adapter keeps state in `Request::session`
 
   void can(std::string_view family, std::initializer_list<std::string_view> features);
   void cannot(std::string_view family, std::initializer_list<std::string_view> features, std::string_view reason);
@@ -91,9 +94,19 @@ class Request {
   [[nodiscard]] View prefix();
   [[nodiscard]] View framed();
 
+  // The state of the request's session: made on first use, and destroyed when the session ends. Use one type for all
+  // of a session's requests. Outside a session it is an `error`.
+  template <class State>
+  [[nodiscard]] State& session() {
+    std::shared_ptr<void>& state = sessions_[std::string(text_of(get("session")))];
+    if (!state) state = std::make_shared<State>();
+    return *static_cast<State*>(state.get());
+  }
+
   Route route = Route::api;
 
   // For the SDK.
+  void end_session() { sessions_.erase(std::string(text("session"))); }
   void load(View body);
   void vary(std::uint64_t counter);
   [[nodiscard]] std::string_view changed() const;
@@ -114,9 +127,11 @@ class Request {
   std::string prefix_;
   std::string framed_;
   bool varied_ = false;
+  std::map<std::string, std::shared_ptr<void>> sessions_;  // the only part that outlasts `load`
 };
 
-// The outputs of a call. They are sent only if its result is `ok`. Names must outlive the request, as literals do.
+// The outputs of a call. They are sent only if its result is `ok`, but for the `data` of a refusal in a session.
+// Names must outlive the request, as literals do.
 class Reply {
  public:
   // Room for the library to fill, which ends at an inaccessible page. A repeated call gets the same room again.
@@ -128,7 +143,7 @@ class Reply {
 
   // For the SDK.
   void clear() { count_ = 0; }
-  void write(Writer& out) const;
+  void write(Writer& out, std::string_view only = {}) const;
 
  private:
   struct Output {

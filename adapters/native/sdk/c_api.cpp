@@ -44,6 +44,18 @@ struct pqtrial_job {
 
 namespace {
 
+struct SessionState {
+  SessionState() = default;
+  SessionState(const SessionState&) = delete;
+  SessionState& operator=(const SessionState&) = delete;
+  ~SessionState() {
+    if (state != nullptr) end(state);
+  }
+
+  void* state = nullptr;
+  void (*end)(void*) = nullptr;
+};
+
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 std::vector<std::string> list_of(const char* const* items) {
@@ -64,10 +76,12 @@ Identity identity_of(const pqtrial_adapter& c) {
           .parses_outside = c.prepare != nullptr,
           .threads = c.threads != 0,
           .variant = text_or_empty(c.variant),
-          .wraps = text_or_empty(c.wraps)};
+          .wraps = text_or_empty(c.wraps),
+          .sessions = c.end_session != nullptr};
 }
 
 Call prepare(const pqtrial_adapter& c, Request& request) {
+  if (request.has("session")) request.session<SessionState>().end = c.end_session;
   std::shared_ptr<void> state;
   if (c.prepare != nullptr) {
     pqtrial_job job{request};
@@ -119,6 +133,10 @@ void pqtrial_shorten(pqtrial_job* job, const char* name, size_t size) {
     job->outputs().shorten(name, size);
     return View{};
   });
+}
+
+void** pqtrial_session(pqtrial_job* job) {
+  return job->request.has("session") ? &job->request.session<SessionState>().state : nullptr;
 }
 
 pqtrial_status pqtrial_because(pqtrial_job* job, pqtrial_status status, const char* reason) {

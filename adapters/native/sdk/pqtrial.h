@@ -34,6 +34,9 @@ typedef struct {
   /* Optional: parses keys once before a call that may be repeated, and frees them afterwards. */
   pqtrial_status (*prepare)(pqtrial_job* job, void** state);
   void (*release)(void* state);
+  /* Optional: declares sessions. When one ends, it gets what the adapter stored through pqtrial_session, if anything.
+   */
+  void (*end_session)(void* state);
 } pqtrial_adapter;
 
 /* Runs the worker and returns its exit status. `open` runs once standard output is safe from the library's prints.
@@ -55,6 +58,9 @@ const uint8_t* pqtrial_framed(pqtrial_job* job, size_t* size);
 /* In `call` only. Room for an output, which ends at an inaccessible page. `name` must be a literal. */
 uint8_t* pqtrial_output(pqtrial_job* job, const char* name, size_t size);
 void pqtrial_shorten(pqtrial_job* job, const char* name, size_t size);
+
+/* The place for the state of the request's session, which holds NULL at first. NULL outside a session. */
+void** pqtrial_session(pqtrial_job* job);
 
 /* Gives a status its reason: return pqtrial_because(job, PQTRIAL_UNSUPPORTED, "no context"). */
 pqtrial_status pqtrial_because(pqtrial_job* job, pqtrial_status status, const char* reason);

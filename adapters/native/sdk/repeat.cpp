@@ -151,11 +151,10 @@ Result repeat(const Adapter& adapter, Request& request, Reply& reply, Writer& ou
     if (!adapter.identity.threads) return unsupported("the library does not promise that threads may share a key");
     return run_threads(loop, call, *threads);
   }
-  if (measure.empty()) return loop.run_calls(call);
   if (measure == "time") return measure_time(loop, call);
   if (measure == "laps") return measure_laps(loop, call);
   if (measure == "memory") return measure_memory(loop, call);
-  return unsupported("no such measure: " + std::string(measure));
+  return loop.run_calls(call);
 }
 
 }  // namespace pqtrial::adapter

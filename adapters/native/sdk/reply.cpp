@@ -39,9 +39,10 @@ void Reply::put(std::string_view name, View bytes) {
   std::copy(bytes.begin(), bytes.end(), output(name, bytes.size()));
 }
 
-void Reply::write(Writer& out) const {
-  for (const Output& output : std::span(outputs_).first(count_))
-    out.field(output.name, output.room.first(output.filled));
+void Reply::write(Writer& out, std::string_view only) const {
+  for (const Output& output : std::span(outputs_).first(count_)) {
+    if (only.empty() || output.name == only) out.field(output.name, output.room.first(output.filled));
+  }
 }
 
 }  // namespace pqtrial::adapter

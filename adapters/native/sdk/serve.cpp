@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kStatuses = {"ok", "refused", "unsupported", "error"};
 constexpr std::array<std::string_view, 4> kRoutes = {"api", "internal", "rng", "framed"};
+constexpr std::array<std::string_view, 9> kOperations = {"keygen", "encaps", "decaps", "sign",       "verify",
+                                                         "check",  "export", "issue",  "verify-cert"};
+constexpr std::array<std::string_view, 5> kMeasures = {"", "time", "laps", "memory", "leak"};
+
+bool is_among(std::span<const std::string_view> names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
 std::string joined(std::string_view left, std::string_view separator, std::string_view right) {
   return std::string(left).append(separator).append(right);
@@ -23,14 +30,28 @@ void add_once(std::vector<std::string>& list, std::string entry) {
   if (std::find(list.begin(), list.end(), entry) == list.end()) list.push_back(std::move(entry));
 }
 
+Result run(const Adapter& adapter, Request& request, Reply& reply, Writer& out) {
+  if (request.op() == "end") {
+    request.end_session();
+    return ok();
+  }
+  // An adapter may well take an operation that it has never heard of for the last one of its list.
+  if (!is_among(kOperations, request.op())) return unsupported(joined("no such operation", ": ", request.op()));
+  if (const std::string_view measure = request.text("measure"); !is_among(kMeasures, measure)) {
+    return unsupported(joined("no such measure", ": ", measure));
+  }
+  if (request.has("session") && !adapter.identity.sessions) return unsupported("the adapter has no sessions");
+  return request.has("repeat") ? repeat(adapter, request, reply, out) : adapter.prepare(request)(reply);
+}
+
 void answer(const Adapter& adapter, Request& request, Reply& reply, Writer& out) {
   reply.clear();
   out.begin_frame();
   if (const auto id = request.find("id")) out.field("id", *id);
-  const Result result = attempt(
-      [&] { return request.has("repeat") ? repeat(adapter, request, reply, out) : adapter.prepare(request)(reply); });
+  const Result result = attempt([&] { return run(adapter, request, reply, out); });
   write_result(out, result);
   if (result.status == Status::ok) reply.write(out);
+  if (result.status == Status::refused && request.has("session")) reply.write(out, "data");
   write_route(out, request.route);
   if (const std::string_view name = request.changed(); !name.empty()) out.field("changed", name);
   out.end_frame();
@@ -76,6 +97,7 @@ void Identity::write(Writer& out) const {
   if (slowness != 1) out.number("slowness", slowness);
   if (parses_outside) out.field("parsing", "outside");
   if (threads) out.number("threads", 1);
+  if (sessions) out.number("sessions", 1);
   if (!variant.empty()) out.field("variant", variant);
   if (!wraps.empty()) out.field("wraps", wraps);
 }

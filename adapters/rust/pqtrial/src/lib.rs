@@ -11,7 +11,9 @@ mod wire;
 pub use request::{Request, Route};
 pub use wire::Outputs;
 
+use std::any::Any;
 use std::fmt::Display;
+use std::sync::Mutex;
 
 /// Why a request has no result.
 #[derive(Debug, Clone)]
@@ -51,15 +53,20 @@ pub fn call<'a>(run: impl Fn(&[u8], &mut Outputs) -> Result + Sync + 'a) -> Resu
     Ok(Box::new(run))
 }
 
+type SessionState = dyn Any + Send + Sync;
+
 /// What a library is and how to call it.
 pub struct Adapter {
     hello: Vec<(&'static str, String)>,
     sets: Vec<(&'static str, Handler)>,
+    new_session: Option<fn() -> Box<SessionState>>,
 }
 
 impl Adapter {
     pub fn new(library: &str, version: &str) -> Self {
-        Self { hello: Vec::new(), sets: Vec::new() }.state("library", library).state("version", version)
+        Self { hello: Vec::new(), sets: Vec::new(), new_session: None }
+            .state("library", library)
+            .state("version", version)
     }
 
     /// Adds any field to the hello, such as `slowness`, `parsing`, `threads`, `variant`, `wraps` or another `file`.
@@ -72,6 +79,12 @@ impl Adapter {
     pub fn set(mut self, name: &'static str, handler: Handler) -> Self {
         self.sets.push((name, handler));
         self.state("set", name)
+    }
+
+    /// Declares sessions. Each has a `State`, which [`Request::session`] gives, and which is dropped when it ends.
+    pub fn sessions<State: Default + Send + 'static>(mut self) -> Self {
+        self.new_session = Some(|| Box::new(Mutex::new(State::default())));
+        self.state("sessions", "1")
     }
 
     /// Declares a family's features, with spaces between them.

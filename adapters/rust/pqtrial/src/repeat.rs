@@ -40,6 +40,9 @@ pub fn run(handler: Handler, request: &Request, outputs: &mut Outputs, reply: &m
     let msg = if vary.is_some() { Cow::Owned(msg.to_vec()) } else { Cow::Borrowed(msg) };
     let mut calls = Loop { count, vary, msg, outputs };
     let measure = request.text("measure");
+    if !["", "time", "laps", "memory", "leak"].contains(&measure) {
+        return Err(unsupported(format_args!("no such measure: {measure}")));
+    }
     if measure == "leak" {
         return leak(&mut calls, handler, request, reply);
     }
@@ -48,7 +51,6 @@ pub fn run(handler: Handler, request: &Request, outputs: &mut Outputs, reply: &m
         return in_threads(&mut calls, &call, threads, reply);
     }
     match measure {
-        "" => calls.each(&call),
         "time" => {
             let start = Instant::now();
             let result = calls.each(&call);
@@ -57,7 +59,7 @@ pub fn run(handler: Handler, request: &Request, outputs: &mut Outputs, reply: &m
         }
         "laps" => laps(&mut calls, &call, reply),
         "memory" => memory(&mut calls, &call, reply),
-        _ => Err(unsupported(format_args!("no such measure: {measure}"))),
+        _ => calls.each(&call),
     }
 }
 

@@ -1,6 +1,7 @@
 use std::cell::Cell;
+use std::sync::Mutex;
 
-use crate::{Result, Stop, unsupported};
+use crate::{Result, SessionState, Stop, unsupported};
 
 /// The way by which a handler reached the library, if not by its public API.
 #[derive(Debug, Clone, Copy)]
@@ -17,6 +18,7 @@ pub enum Route {
 pub struct Request<'a> {
     pub(crate) fields: Vec<(&'a [u8], &'a [u8])>,
     pub(crate) route: Cell<Option<Route>>,
+    pub(crate) session: Option<&'a SessionState>,
 }
 
 impl<'a> Request<'a> {
@@ -47,6 +49,13 @@ impl<'a> Request<'a> {
     /// As [`Self::fixed`], for a field that may be absent.
     pub fn fixed_if_given<T: TryFrom<&'a [u8]>>(&self, name: &str) -> Result<Option<T>> {
         self.has(name).then(|| self.fixed(name)).transpose()
+    }
+
+    /// The state of the request's session, of the type given to [`crate::Adapter::sessions`].
+    pub fn session<State: 'static>(&self) -> Result<&'a Mutex<State>> {
+        self.session
+            .and_then(|state| state.downcast_ref())
+            .ok_or_else(|| Stop::Error("the request has no session of that type".into()))
     }
 
     pub fn set_route(&self, route: Route) {

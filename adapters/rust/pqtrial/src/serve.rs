@@ -1,4 +1,5 @@
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::ffi::c_int;
 use std::fs::File;
 use std::hint::black_box;
@@ -8,10 +9,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::time::{Duration, Instant};
 
 use crate::wire::{read_frame, split_fields};
-use crate::{Adapter, Outputs, Request, Route, repeat, unsupported};
+use crate::{Adapter, Outputs, Request, Result, Route, Stop, repeat, unsupported};
 
 const BUFFER_SIZE: usize = 256 << 10;
 const FLUSH_AFTER: Duration = Duration::from_millis(20);
+const OPERATIONS: [&str; 9] =
+    ["keygen", "encaps", "decaps", "sign", "verify", "check", "export", "issue", "verify-cert"];
 
 unsafe extern "C" {
     safe fn dup2(from: c_int, to: c_int) -> c_int;
@@ -61,11 +64,19 @@ impl Adapter {
         reply.write_frame(&mut link.get_mut().replies)?;
 
         let (mut body, mut original, mut outputs) = (Vec::new(), Vec::new(), Outputs::default());
+        let mut sessions = HashMap::new();
         while read_frame(&mut link, &mut body)? {
             original.clone_from(&body);
             let fields =
                 split_fields(&body).ok_or_else(|| io::Error::other("a field runs past the end of its request"))?;
-            let request = Request { fields, route: Cell::new(None) };
+            let mut request = Request { fields, route: Cell::new(None), session: None };
+            if let (Some(session), Some(new_session)) = (request.find("session"), self.new_session) {
+                if request.text("op") == "end" {
+                    sessions.remove(session);
+                } else {
+                    request.session = Some(&**sessions.entry(session.to_vec()).or_insert_with(new_session));
+                }
+            }
             reply.clear();
             self.answer(&request, &mut outputs, &mut reply);
             if let Some(id) = request.find("id") {
@@ -83,12 +94,31 @@ impl Adapter {
         Ok(())
     }
 
-    fn answer(&self, request: &Request, outputs: &mut Outputs, reply: &mut Outputs) {
-        let result = match self.sets.iter().find(|(name, _)| *name == request.text("set")) {
+    fn run(&self, request: &Request, outputs: &mut Outputs, reply: &mut Outputs) -> Result {
+        let op = request.text("op");
+        if op == "end" {
+            return Ok(());
+        }
+        // A handler may well take an operation that it has never heard of for the last one of its list.
+        if !OPERATIONS.contains(&op) {
+            return Err(unsupported(format_args!("no such operation: {op}")));
+        }
+        if request.has("session") && request.session.is_none() {
+            return Err(unsupported("the adapter has no sessions"));
+        }
+        match self.sets.iter().find(|(name, _)| *name == request.text("set")) {
             Some((_, handler)) => repeat::run(*handler, request, outputs, reply),
             None => Err(unsupported("no such parameter set")),
-        };
+        }
+    }
+
+    fn answer(&self, request: &Request, outputs: &mut Outputs, reply: &mut Outputs) {
+        outputs.clear();
+        let result = self.run(request, outputs, reply);
         reply.put_result(&result, outputs);
+        if let (Err(Stop::Refused(_)), Some(_)) = (result, request.session) {
+            outputs.find("data").into_iter().for_each(|data| reply.put("data", data));
+        }
         match request.route.get() {
             Some(Route::Internal) => reply.put("route", "internal"),
             Some(Route::Rng) => reply.put("route", "rng"),

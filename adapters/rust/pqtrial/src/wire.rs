@@ -46,6 +46,10 @@ impl Outputs {
         self.0.extend_from_slice(value);
     }
 
+    pub(crate) fn find(&self, name: &str) -> Option<&[u8]> {
+        split_fields(&self.0)?.into_iter().find(|(key, _)| *key == name.as_bytes()).map(|(_, value)| value)
+    }
+
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }

@@ -1,12 +1,15 @@
-// Does what a request's `act` says, to test the SDK.
+// Does what a request's `act` says, to test the SDK. test_sdks.py lists the acts.
 
-import { loadedFiles, serve, Unsupported } from "../../../../adapters/javascript/pqtrial.mjs";
+import { loadedFiles, Refused, serve, Unsupported } from "../../../../adapters/javascript/pqtrial.mjs";
 import * as fakelib from "./fakelib/index.mjs";
 
 import { writeSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
+let ended = 0;
+
 function sign(request) {
+  if (request.text("act") === "bad-key") fakelib.refuse();
   const echo = { sig: request.bytes("msg") };
   let calls = 0;
   const acts = {
@@ -16,7 +19,13 @@ function sign(request) {
       return echo;
     },
     refuse: fakelib.refuse,
-    "second-false": () => ++calls !== 2 && echo,
+    "refuse-second": () => ++calls !== 2 && echo,
+    alert() {
+      throw new Refused("no", { data: echo.sig });
+    },
+    count: () => ({ sig: Buffer.from(String(++calls)) }),
+    ended: () => ({ sig: Buffer.from(String(ended)) }),
+    append: () => ({ sig: Buffer.from((request.session.text += request.text("msg"))) }),
     "own-error"() {
       throw new RangeError("no");
     },
@@ -38,7 +47,8 @@ function sign(request) {
 }
 
 await serve(() => {
-  if (process.argv[2]) throw new Error(process.argv[2]);
+  const argument = process.argv[2];
+  if (argument && argument !== "no-sessions") throw new Error(argument);
   return {
     library: "fake",
     version: "1",
@@ -47,5 +57,6 @@ await serve(() => {
     can: { "ML-DSA": "pure context" },
     cannot: { "ML-KEM": "it only signs" },
     handlers: { sign },
+    newSession: argument ? undefined : () => ({ text: "", close: () => ended++ }),
   };
 });

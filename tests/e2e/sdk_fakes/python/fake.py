@@ -1,7 +1,7 @@
-"""Does what a request's `act` says, to test the SDK."""
+"""Does what a request's `act` says, to test the SDK. test_sdks.py lists the acts."""
 
+import itertools
 import os
-import secrets
 import sys
 import time
 
@@ -9,30 +9,44 @@ import fakelib
 import pqtrial
 
 
+class Transcript:
+    ended = 0
+    text = b""
+
+    def close(self):
+        Transcript.ended += 1
+
+
 class Fake(pqtrial.Adapter):
     library, version = "fake", "1"
     files = pqtrial.files_of("fakelib")
 
     def __init__(self):
-        if sys.argv[1:]:
+        if not sys.argv[1:]:
+            self.session_state = Transcript
+        elif sys.argv[1] != "no-sessions":
             raise OSError(sys.argv[1])
         self.sets = ["ML-DSA-44"]
         self.can = {"ML-DSA": "pure context"}
         self.cannot = {"ML-KEM": "it only signs"}
 
     def sign(self, request):
-        calls = []
+        calls = itertools.count(1)
+        if request.text("act") == "bad-key":
+            fakelib.refuse()
 
         def call():
-            calls.append(None)
+            count = next(calls)
             match request.text("act"):
                 case "print":
                     print("noise", flush=True)
                     os.write(1, b"noise")
                 case "refuse":
                     fakelib.refuse()
-                case "second-false" if len(calls) == 2:
+                case "refuse-second" if count == 2:
                     return False
+                case "alert":
+                    raise pqtrial.Refused("no", data=request["msg"])
                 case "own-error":
                     raise ValueError("no")
                 case "misuse":
@@ -46,8 +60,13 @@ class Fake(pqtrial.Adapter):
                     request.buffer("sk")[0] ^= 1
                 case "allocate":
                     return {"sig": bytes(bytearray(1_000_000)[:1])}
-                case "random":
-                    return {"sig": secrets.token_bytes(16)}
+                case "count":
+                    return {"sig": b"%d" % count}
+                case "ended":
+                    return {"sig": b"%d" % Transcript.ended}
+                case "append":
+                    request.session.text += request["msg"]
+                    return {"sig": request.session.text}
                 case "sleep":
                     time.sleep(0.025)
                 case "die":
