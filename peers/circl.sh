@@ -16,5 +16,10 @@ else
 fi
 
 flags=(-mod=mod)
-[ -d "$(go list -mod=mod -m -f '{{.Dir}}' $module)/sign/slhdsa" ] || flags+=(-tags=no_slhdsa)
+folder=$(go list -mod=mod -m -f '{{.Dir}}' $module)
+tags=
+for package in sign/slhdsa kem/xwing; do
+  [ -d "$folder/$package" ] || tags+=${tags:+,}no_${package#*/}
+done
+[ -z "$tags" ] || flags+=("-tags=$tags")
 build_go_worker "${flags[@]}"

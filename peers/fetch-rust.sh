@@ -15,12 +15,12 @@ describe() {
     grep -oP "\"name\":\"$1\",\"version\".*?\"targets\"" || fail "cargo cannot read ${replaced[$1]}/Cargo.toml."
 }
 
-# version_of CRATE: the release that this build will hold.
+# version_of CRATE: the release that the adapter will call. The lock file may have an older one too, for another crate.
 version_of() {
   if [ -n "${replaced[$1]:-}" ]; then
     describe "$1" | cut -d '"' -f 8
   else
-    grep -A 1 -x "name = \"$1\"" "$ADAPTERS/rust/Cargo.lock" | sed -n 's/^version = "\(.*\)"/\1/p'
+    grep -A 1 -x "name = \"$1\"" "$ADAPTERS/rust/Cargo.lock" | sed -n '$s/^version = "\(.*\)"/\1/p'
   fi
 }
 

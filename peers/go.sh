@@ -16,4 +16,4 @@ else
   built_with purl "pkg:golang/stdlib@$VERSION"
 fi
 enter_go_adapter stdlib
-build_go_worker -ldflags=-checklinkname=0 # the adapter names three functions of the FIPS module
+build_go_worker -ldflags=-checklinkname=0 # the adapter names functions that Go does not export

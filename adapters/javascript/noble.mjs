@@ -14,10 +14,12 @@ import { pathToFileURL } from "node:url";
  */
 
 const SLH_SIZES = ["128s", "128f", "192s", "192f", "256s", "256f"];
-const SETS = {
-  "ML-KEM": ["512", "768", "1024"],
-  "ML-DSA": ["44", "65", "87"],
-  "SLH-DSA": ["SHA2", "SHAKE"].flatMap((hash) => SLH_SIZES.map((size) => `${hash}-${size}`)),
+const FIPS_SETS = {
+  "ML-KEM": ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"],
+  "ML-DSA": ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"],
+  "SLH-DSA": ["SHA2", "SHAKE"].flatMap((hash) =>
+    SLH_SIZES.map((size) => `SLH-DSA-${hash}-${size}`),
+  ),
 };
 
 /** The names in @noble/hashes. @type {Record<string, string>} */
@@ -50,12 +52,11 @@ async function load(folder) {
   const importFile = (/** @type {string} */ path) => import(pathToFileURL(path).href);
   /** @type {Record<string, any>} */
   const schemes = {};
-  for (const [family, sizes] of Object.entries(SETS)) {
+  for (const [family, sets] of Object.entries(FIPS_SETS)) {
     // A vendored copy may hold only the families and sets that its user needs.
     const file = join(folder, `${family.toLowerCase()}.js`);
     const module = existsSync(file) ? await importFile(file) : {};
-    for (const size of sizes) {
-      const set = `${family}-${size}`;
+    for (const set of sets) {
       const exported = set.toLowerCase().replaceAll("-", "_");
       const scheme = module[family === "SLH-DSA" ? exported : exported.replace(/_(?=\d)/, "")];
       if (scheme) schemes[set] = scheme;
@@ -63,6 +64,13 @@ async function load(folder) {
   }
   const [first] = Object.values(schemes);
   if (!first) throw new Error(`${folder} has no ML-KEM, ML-DSA or SLH-DSA`);
+  // X-Wing came with 0.5.0, as `XWing`. Its module is built on two sets of ML-KEM.
+  const hybrids = join(folder, "hybrid.js");
+  if (existsSync(hybrids) && schemes["ML-KEM-768"] && schemes["ML-KEM-1024"]) {
+    const { ml_kem768_x25519, XWing } = await importFile(hybrids);
+    const scheme = ml_kem768_x25519 ?? XWing;
+    if (scheme) schemes["X-Wing"] = scheme;
+  }
   // 0.5.0 added `lengths`. It also put the key last, options in an object, and hashes by value.
   const modern = "lengths" in first;
   const sha3 = resolve(modern ? "@noble/hashes/sha3.js" : "@noble/hashes/sha3");
@@ -81,8 +89,7 @@ function features(schemes) {
   const can = {};
   /** @type {Record<string, string>} */
   const cannot = {};
-  for (const [family, sizes] of Object.entries(SETS)) {
-    const sets = sizes.map((size) => `${family}-${size}`);
+  for (const [family, sets] of Object.entries({ ...FIPS_SETS, "X-Wing": ["X-Wing"] })) {
     for (const set of sets) if (!schemes[set]) cannot[set] = "this copy does not have it";
     const scheme = sets.map((set) => schemes[set]).find(Boolean);
     if (!scheme) continue;
@@ -96,7 +103,7 @@ function features(schemes) {
     offer("key-seed", false, "a seed is only an input to keygen");
     offer("check-pk check-sk", false, "it has no call that checks a key");
     offer("spki pkcs8", false, "it has only raw keys");
-    if (family === "ML-KEM") {
+    if (scheme.encapsulate) {
       offer("encaps-given encaps-random", true);
       continue;
     }

@@ -42,7 +42,7 @@ class KyberDilithium(pqtrial.Adapter):
         self.modules: dict[str, Any] = {}
         self.pkcs: dict[str, Any] = {}
         self.can: dict[str, str] = {}
-        self.cannot: dict[str, str] = {"SLH-DSA": "neither library has it"}
+        self.cannot: dict[str, str] = dict.fromkeys(["SLH-DSA", "X-Wing"], "neither library has it")
         for family, name in MODULES.items():
             try:
                 self.modules[family] = importlib.import_module(name)

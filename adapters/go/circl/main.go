@@ -1,4 +1,5 @@
-// The adapter for Cloudflare's CIRCL, from 1.5.0. Build it with the tag no_slhdsa for a release without SLH-DSA.
+// The adapter for Cloudflare's CIRCL, from 1.5.0. The build tags no_slhdsa and no_xwing are for releases without
+// SLH-DSA and X-Wing.
 package main
 
 import (
@@ -23,6 +24,7 @@ func main() {
 	addMLKEM(&adapter)
 	addMLDSA(&adapter)
 	addSLHDSA(&adapter)
+	addXWing(&adapter)
 	pqtrial.Serve(adapter)
 }
 

@@ -1,4 +1,4 @@
-// The adapter for Go's standard library: ML-KEM from Go 1.26, and ML-DSA from Go 1.27.
+// The adapter for Go's standard library: ML-KEM and X-Wing from Go 1.26, and ML-DSA from Go 1.27.
 package main
 
 import (
@@ -21,5 +21,6 @@ func main() {
 	}
 	addMLKEM(&adapter)
 	addMLDSA(&adapter)
+	addXWing(&adapter)
 	pqtrial.Serve(adapter)
 }

@@ -32,7 +32,7 @@ import pqtrial.Worker;
 
 /**
  * Bouncy Castle from 1.79, through its JCA provider. The lightweight API beneath it supplies raw
- * keys and the internal interface.
+ * keys, the internal interface and X-Wing.
  */
 public final class BouncyCastle extends JcaAdapter {
   private static final String EXTERNAL_MU = "ML-DSA-EXTERNAL-MU";
@@ -75,10 +75,17 @@ public final class BouncyCastle extends JcaAdapter {
     } else {
       hello.can("ML-DSA", "mu");
     }
+    BcXwing.declare(hello);
     return hello
         .can("ML-KEM", "key-seed")
         .can("ML-DSA", "key-seed")
         .cannot("SLH-DSA key-seed", "a private key always holds its root");
+  }
+
+  @Override
+  public Call prepare(Request request) throws Exception {
+    boolean isXwing = request.set().equals(BcXwing.NAME);
+    return isXwing ? new BcXwing(request, systemRandom).prepare() : super.prepare(request);
   }
 
   @Override

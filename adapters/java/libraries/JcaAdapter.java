@@ -79,7 +79,7 @@ abstract class JcaAdapter implements Adapter {
   }
 
   @Override
-  public final Call prepare(Request request) throws Exception {
+  public Call prepare(Request request) throws Exception {
     return switch (request.op()) {
       case "keygen" -> keygen(request);
       case "encaps" -> encaps(publicKey(request), given(request, "m"), request);

@@ -60,7 +60,8 @@ public final class Jdk extends JcaAdapter {
         .cannot("ML-DSA context", "its Signature takes no parameters")
         .cannot("ML-DSA prehash", "it has no HashML-DSA")
         .cannot("ML-DSA mu", "it takes no external mu")
-        .cannot("SLH-DSA", "the JDK does not have it");
+        .cannot("SLH-DSA", "the JDK does not have it")
+        .cannot("X-Wing", "the JDK does not have it");
   }
 
   @Override

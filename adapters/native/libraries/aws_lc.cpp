@@ -296,7 +296,7 @@ Adapter open(const std::string& path) {
   require_a_set(identity, library.file() + " has neither ML-KEM nor ML-DSA");
   if (has_family(identity, "ML-KEM")) aws->declare_kem(identity);
   if (has_family(identity, "ML-DSA")) aws->declare_dsa(identity);
-  identity.cannot("SLH-DSA", "AWS-LC does not have it");
+  for (const char* family : {"SLH-DSA", "X-Wing"}) identity.cannot(family, "AWS-LC does not have it");
   return {std::move(identity), [=](Request& request) {
             const Set* set = find_standard_set(request.set());
             if (set == nullptr || set->family == "SLH-DSA") throw Stop(unsupported("no such parameter set"));

@@ -220,7 +220,7 @@ Adapter open(const std::string& path) {
     identity.cannot("ML-DSA", {"mu"}, "it has no entry point that takes μ");
     identity.cannot("ML-DSA", {"x509-issue", "x509-verify"}, "it has no certificates");
   }
-  identity.cannot("SLH-DSA", "Libgcrypt does not have it");
+  for (const char* family : {"SLH-DSA", "X-Wing"}) identity.cannot(family, "Libgcrypt does not have it");
   return {std::move(identity), [=](Request& request) {
             const Set* set = find_standard_set(request.set());
             if (set == nullptr || set->family == "SLH-DSA") throw Stop(unsupported("no such parameter set"));

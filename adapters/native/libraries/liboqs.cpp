@@ -183,6 +183,7 @@ Identity Liboqs::identity() {
     declare_if(has_slh_dsa_prehash(), identity, "SLH-DSA", {"prehash"},
                "this build of liboqs leaves out every prehash");
   }
+  identity.cannot("X-Wing", "liboqs does not have it");
   return identity;
 }
 

@@ -234,6 +234,7 @@ Adapter open(const std::string& path) {
   require_a_set(identity, "no provider of " + identity.files.front() +
                               " offers ML-KEM, ML-DSA or SLH-DSA. Check the providers and default_properties in its "
                               "configuration file, which OPENSSL_CONF names");
+  identity.cannot("X-Wing", "OpenSSL does not have it: its X25519MLKEM768 is another KEM");
   const auto classical = add_classical_sets(path, identity);
   return {std::move(identity), [=](Request& request) {
             const Set* set = find_standard_set(request.set());

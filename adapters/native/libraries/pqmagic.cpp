@@ -249,6 +249,7 @@ Adapter open(const std::string& path, bool is_sm3) {
   require_a_set(identity,
                 library.file() + " has no symbol pqmagic_ml_kem_768_std_keypair, nor any other set of PQMagic");
   check_hash(schemes, is_sm3, library.file());
+  identity.cannot("X-Wing", "PQMagic does not have it");
   if (is_sm3) identity.variant = "SM3";
 
   auto* const own_random = library.find<void(Out, Size)>("randombytes");

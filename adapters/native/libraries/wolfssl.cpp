@@ -181,6 +181,7 @@ Identity identify(const Library& wolf) {
     identity.cannot(family, {"check-pk"}, "it has no call whose purpose is to check a public key");
     family == "ML-KEM" ? declare_kem(wolf, identity) : declare_signatures(wolf, identity, family);
   }
+  identity.cannot("X-Wing", "wolfSSL does not have it");
   return identity;
 }
 

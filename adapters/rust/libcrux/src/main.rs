@@ -1,8 +1,12 @@
-//! The adapter for Cryspen's libcrux-ml-kem and libcrux-ml-dsa. Its calls choose a CPU back end when they run.
+//! The adapter for Cryspen's libcrux-ml-kem, libcrux-ml-dsa and libcrux-kem, which has X-Wing.
+//! Its calls choose a CPU back end when they run.
 
 mod random;
+mod version;
+#[cfg(not(without = "libcrux-kem"))]
+mod xwing;
 
-use pqtrial::{Adapter, Call, Request, Result, Route, Stop, call, locked_versions, refused, unsupported, valid};
+use pqtrial::{Adapter, Call, Request, Result, Route, Stop, call, refused, unsupported, valid};
 
 // Its errors have no Display.
 fn refusal(error: impl std::fmt::Debug) -> Stop {
@@ -138,8 +142,7 @@ fn fresh_rnd() -> Result<[u8; 32]> {
 }
 
 fn main() -> std::io::Result<()> {
-    let version = locked_versions(include_str!("../../Cargo.lock"), &["libcrux-ml-kem", "libcrux-ml-dsa"]);
-    Adapter::new("libcrux", &version.replace("libcrux-", ""))
+    let adapter = Adapter::new("libcrux", &version::of_all_crates())
         .state("threads", "1") // the keys are Sync
         .set("ML-KEM-512", kem!(mlkem512))
         .set("ML-KEM-768", kem!(mlkem768))
@@ -156,6 +159,10 @@ fn main() -> std::io::Result<()> {
         .cannot("ML-DSA", "mu", "it has no entry point that takes μ")
         .cannot("ML-DSA", "check-pk check-sk", "it has no call that checks a key")
         .cannot("ML-DSA", "spki pkcs8 x509-issue x509-verify", "it has no ASN.1 formats")
-        .cannot("SLH-DSA", "", "libcrux does not have it")
-        .serve()
+        .cannot("SLH-DSA", "", "libcrux does not have it");
+    #[cfg(not(without = "libcrux-kem"))]
+    let adapter = xwing::add(adapter);
+    #[cfg(without = "libcrux-kem")]
+    let adapter = adapter.cannot("X-Wing", "", "no known release of libcrux-kem goes with this libcrux-ml-kem");
+    adapter.serve()
 }

@@ -1,4 +1,5 @@
-//! The adapter for RustCrypto's crates ml-kem, ml-dsa and slh-dsa. An older release of one is built without the others.
+//! The adapter for RustCrypto's crates ml-kem, ml-dsa, slh-dsa and x-wing.
+//! An older release of one is built without the others.
 #![allow(deprecated, reason = "expanded private keys are deprecated there, but they are the standards' form")]
 
 #[cfg(not(without = "ml-dsa"))]
@@ -15,9 +16,13 @@ mod mldsa_api;
 mod mlkem;
 #[cfg(not(without = "slh-dsa"))]
 mod slhdsa;
+#[cfg(not(without = "x-wing"))]
+mod xwing;
 
 use pqtrial::{Adapter, locked_versions};
 
+const ALONE: &str = "an older release of one crate is built without the others";
+const NO_MATCH: &str = "x-wing is older than 0.1.0, or does not take this release of ml-kem";
 const NO_CHECK: &str = "it has no call whose purpose is to check a key";
 const NO_CERTIFICATES: &str = "certificates are the work of other crates";
 
@@ -31,6 +36,8 @@ const CRATES: &[Crate] = &[
     ("ml-dsa", mldsa::add),
     #[cfg(not(without = "slh-dsa"))]
     ("slh-dsa", slhdsa::add),
+    #[cfg(not(without = "x-wing"))]
+    ("x-wing", xwing::add),
 ];
 
 fn main() -> std::io::Result<()> {
@@ -38,9 +45,10 @@ fn main() -> std::io::Result<()> {
     let version = locked_versions(include_str!("../../Cargo.lock"), &names);
     // The keys are Sync, which is the promise that threads may share them.
     let mut adapter = Adapter::new("rustcrypto", &version).state("parsing", "outside").state("threads", "1");
-    for absent in ["ml-kem", "ml-dsa", "slh-dsa"].iter().filter(|name| !names.contains(name)) {
-        adapter =
-            adapter.cannot(&absent.to_uppercase(), "", "an older release of one crate is built without the others");
+    for family in ["ML-KEM", "ML-DSA", "SLH-DSA", "X-Wing"] {
+        if !names.iter().any(|name| name.eq_ignore_ascii_case(family)) {
+            adapter = adapter.cannot(family, "", if names.len() == 1 { ALONE } else { NO_MATCH });
+        }
     }
     CRATES.iter().fold(adapter, |adapter, (_, add)| add(adapter)).serve()
 }

@@ -9,19 +9,25 @@ import (
 	"pqtrial"
 )
 
-type mlkem struct{ kem.Scheme }
+type kemScheme struct{ kem.Scheme }
 
-func addMLKEM(a *pqtrial.Adapter) {
-	for _, k := range []mlkem{{mlkem512.Scheme()}, {mlkem768.Scheme()}, {mlkem1024.Scheme()}} {
+// addKEM offers a family of KEMs, which all have CIRCL's one interface.
+func addKEM(a *pqtrial.Adapter, family string, schemes ...kem.Scheme) {
+	for _, scheme := range schemes {
+		k := kemScheme{scheme}
 		a.Sets[k.Name()] = pqtrial.Handlers{"keygen": k.keygen, "encaps": k.encaps, "decaps": k.decaps}
 	}
-	a.Can["ML-KEM"] = "keygen-seed keygen-random key-expanded encaps-given encaps-random"
+	a.Can[family] = "keygen-seed keygen-random key-expanded encaps-given encaps-random"
+	cannot(a, family, "check-pk check-sk", "it has no call whose purpose is to check a key")
+}
+
+func addMLKEM(a *pqtrial.Adapter) {
+	addKEM(a, "ML-KEM", mlkem512.Scheme(), mlkem768.Scheme(), mlkem1024.Scheme())
 	cannot(a, "ML-KEM", "key-seed", "a key does not keep its seed")
-	cannot(a, "ML-KEM", "check-pk check-sk", "it has no call whose purpose is to check a key")
 	cannot(a, "ML-KEM", "spki pkcs8", "its pki package has only signature keys")
 }
 
-func (k mlkem) keygen(r *pqtrial.Request) (pqtrial.Call, error) {
+func (k kemScheme) keygen(r *pqtrial.Request) (pqtrial.Call, error) {
 	seed := r.Bytes("seed")
 	return func() (pqtrial.Outputs, error) {
 		if seed == nil {
@@ -31,7 +37,7 @@ func (k mlkem) keygen(r *pqtrial.Request) (pqtrial.Call, error) {
 	}, nil
 }
 
-func (k mlkem) encaps(r *pqtrial.Request) (pqtrial.Call, error) {
+func (k kemScheme) encaps(r *pqtrial.Request) (pqtrial.Call, error) {
 	pk, err := k.UnmarshalBinaryPublicKey(r.Bytes("pk"))
 	m := r.Bytes("m")
 	return func() (out pqtrial.Outputs, err error) {
@@ -44,7 +50,7 @@ func (k mlkem) encaps(r *pqtrial.Request) (pqtrial.Call, error) {
 	}, pqtrial.Refused(err)
 }
 
-func (k mlkem) decaps(r *pqtrial.Request) (pqtrial.Call, error) {
+func (k kemScheme) decaps(r *pqtrial.Request) (pqtrial.Call, error) {
 	sk, err := k.UnmarshalBinaryPrivateKey(r.Bytes("sk"))
 	ct := r.Bytes("ct")
 	return func() (pqtrial.Outputs, error) {
