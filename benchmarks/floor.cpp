@@ -11,7 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "suites/interop/sizes.hpp"
+#include "suites/interop/interop.hpp"
 
 using namespace pqtrial;
 

@@ -27,7 +27,7 @@ Impl start_candidate(const ImplOptions& options, Plan& plan, Pool& pool) {
   start_workers(options, plan, pool);
   const Implementation& impl = plan.implementations.front();
   if (!impl.variant.empty()) {
-    throw TrialError(fmt::format("{} is the variant {}, which ACVP does not test", impl.label, impl.variant));
+    throw TrialError("{} is the variant {}, which ACVP does not test", impl.label, impl.variant);
   }
   return &impl;
 }
@@ -87,10 +87,7 @@ Grade Checker::grade(const Record& record, const Vector& vector) {
 }
 
 std::vector<Grade> Checker::check(std::span<const Vector> vectors) {
-  std::vector<Case> cases;
-  cases.reserve(vectors.size());
-  for (const Vector& vector : vectors) cases.push_back(case_for(vector));
-  const Results results = workers_.run(std::move(cases));
+  const Results results = workers_.run(mapped(vectors, [&](const Vector& vector) { return case_for(vector); }));
   std::vector<Grade> grades;
   grades.reserve(vectors.size());
   for (std::size_t i = 0; i < vectors.size(); ++i) grades.push_back(grade(results.records[i], vectors[i]));

@@ -264,8 +264,7 @@ Exit print_registration(const ImplOptions& options, const std::vector<std::strin
   Pool pool(options.limits());
   const Impl impl = start_candidate(options, plan, pool);
   std::erase_if(sets, [&](const ParameterSet* set) { return set->family->vectors == nullptr || !impl->offers(*set); });
-  std::vector<const ParameterSet*> leaders = sets;
-  std::erase_if(leaders, [&](const ParameterSet* set) { return fast_sibling(*set, sets) != nullptr; });
+  const auto leaders = filtered(sets, [&](const ParameterSet* set) { return fast_sibling(*set, sets) == nullptr; });
 
   Probed all;
   const auto take = [&](const Probed& one) {

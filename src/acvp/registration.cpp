@@ -141,11 +141,10 @@ std::string registration_of(const Abilities& abilities) {
   JsonWriter json(text, 4);
   json.array().object().member("acvVersion", "1.0").end_object();
   json.object().key("algorithms").array();
-  for (const Family& each : families()) {
-    const Family* family = &each;
+  for (const Family& family : families()) {
     for (const Task task : {Task::keygen, Task::encaps, Task::sign, Task::verify}) {
-      for (const CrossProduct& product : products_of(abilities, family, mode_of(task))) {
-        write_entry(json, family, product, abilities);
+      for (const CrossProduct& product : products_of(abilities, &family, mode_of(task))) {
+        write_entry(json, &family, product, abilities);
       }
     }
   }

@@ -30,10 +30,9 @@ class Complaints {
   }
   [[nodiscard]] std::size_t total() const { return total_; }
   void show() const {
-    std::vector<std::string> lines;
-    lines.reserve(all_.size());
-    for (const auto& [reason, first, count] : all_)
-      lines.push_back(fmt::format("{}: {} (first: {})", counted(count, "case"), reason, first));
+    const auto lines = mapped(all_, [](const Complaint& one) {
+      return fmt::format("{}: {} (first: {})", counted(one.count, "case"), one.reason, one.first);
+    });
     const auto others = [](std::size_t count) { return "and " + counted(count, "other reason"); };
     for (const std::string& line : abridged(lines, kMaxReasonsShown, others)) log_to_stderr("  " + line);
   }
@@ -60,7 +59,7 @@ void require_free(const Path& out) {
     throw InputError(out.string() + " exists, and is not overwritten. Remove it, or give another --out");
   }
   if (out.has_parent_path() && !std::filesystem::is_directory(out.parent_path(), ignored)) {
-    throw InputError(fmt::format("--out: there is no folder {}", out.parent_path().string()));
+    throw InputError("--out: there is no folder {}", out.parent_path().string());
   }
 }
 
@@ -121,8 +120,7 @@ void ask_implementation(Response& response, const AnswerOptions& options, Impl i
       for (Vector& vector : batch.vectors) {
         vector = solved(std::move(vector));
         if (vector.validity == Validity::valid || outputs_of(vector.task).empty()) continue;
-        throw InputError(
-            fmt::format("{}: {}: its key is invalid, so it has no answer", options.prompt, place_of(vector)));
+        throw InputError("{}: {}: its key is invalid, so it has no answer", options.prompt, place_of(vector));
       }
       return {[&, index, grades = checker->check(batch.vectors)] {
         take_grades(batch, grades);
@@ -186,7 +184,7 @@ Exit answer_prompt(const AnswerOptions& options) {
   require_free(options.out);
   const std::vector<Entry> entries = read_entries(options.prompt, kMaxVectorBytes, MappedFile::Links::follow);
   if (entries.size() != 1) {
-    throw InputError(fmt::format("{} holds {}. Name one prompt", options.prompt, counted(entries.size(), "file")));
+    throw InputError("{} holds {}. Name one prompt", options.prompt, counted(entries.size(), "file"));
   }
   JsonDocument document;
   const auto place = [&] { return entries[0].place; };
@@ -200,16 +198,16 @@ Exit answer_prompt(const AnswerOptions& options) {
 
   const std::string of_all = "of " + counted(response.asked, "case");
   if (response.wrong.total() > 0) {
-    log_to_stderr(fmt::format("error: {} disagrees with the reference on {} {}. Nothing was written", impl->label,
-                              with_commas(response.wrong.total()), of_all));
+    log_to_stderr("error: {} disagrees with the reference on {} {}. Nothing was written", impl->label,
+                  with_commas(response.wrong.total()), of_all);
     response.wrong.show();
     return Exit::failed;
   }
   const std::size_t answered = response.asked - response.unanswered.total();
   if (answered < response.asked) {
     const bool goes_on = options.partial && answered > 0;
-    log_to_stderr(fmt::format("{}: {} cannot answer {} {}", goes_on ? "warning" : "error", impl->label,
-                              with_commas(response.unanswered.total()), of_all));
+    log_to_stderr("{}: {} cannot answer {} {}", goes_on ? "warning" : "error", impl->label,
+                  with_commas(response.unanswered.total()), of_all);
     response.unanswered.show();
     if (!goes_on) {
       log_to_stderr(answered > 0 ? "Nothing was written. With --partial, the other answers are"
@@ -220,8 +218,8 @@ Exit answer_prompt(const AnswerOptions& options) {
   require_free(options.out);
   write_file(options.out, response_to(prompt, response.sets));
   log_notes(response.notes);
-  write_stdout(printable_line(fmt::format("{} answered {} {} as the reference does: {}", impl->label,
-                                          with_commas(answered), of_all, options.out)));
+  write_stdout(printable_line("{} answered {} {} as the reference does: {}", impl->label, with_commas(answered), of_all,
+                              options.out));
   return Exit::ok;
 }
 

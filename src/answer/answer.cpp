@@ -33,9 +33,8 @@ const std::string* Answer::excuse(const Finding& finding) const {
 
 std::string Answer::first_reasons(Kind weight) const {
   std::vector<std::string> texts;
-  for (const Reason& reason : reasons) {
+  for (const Reason& reason : reasons)
     if (reason.kind == weight) texts.push_back(reason.text);
-  }
   return joined(abridged(texts, 2), "; ");
 }
 

@@ -1,7 +1,7 @@
 // The answer of `diff`.
 #include <fmt/core.h>
 
-#include "answer/summary.hpp"
+#include "answer/answer.hpp"
 #include "base/text.hpp"
 
 namespace pqtrial {
@@ -23,9 +23,8 @@ Answer answer_diff(const Difference& difference, const Plan& later) {
   using Kind = Change::Kind;
   if (!difference.overlaps) return nothing_in_common("runs", "label, suite and set");
   Answer answer;
-  for (const Finding& finding : difference.fresh) {
+  for (const Finding& finding : difference.fresh)
     if (is_fault(finding.verdict, later)) answer.count(finding);
-  }
   for (const Change& change : difference.changes) {
     const bool is_worse = change.kind == Kind::failing || change.kind == Kind::lost ||
                           (change.kind == Kind::lenient && is_fault(Verdict::lenient, later));

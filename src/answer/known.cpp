@@ -33,9 +33,8 @@ bool was_tried(const std::string& id, Expectation listed, const Summary& summary
   if (knows_suites && plan.inputs.empty())
     std::erase_if(suites, [](auto& name) { return suite_named(name).reads_vectors; });
   if (!knows_suites) listed.suites.insert(whole.suites.begin(), whole.suites.end());
-  for (const ParameterSet* set : whole.sets) {
+  for (const ParameterSet* set : whole.sets)
     if (!knows_sets && set->family == family) listed.sets.insert(set);
-  }
   const auto all_in = [](const auto& run, const auto& seen) {
     return !seen.empty() && std::ranges::includes(run, seen);
   };

@@ -1,7 +1,7 @@
 // How each command's question is answered. Each function adds what stands against a yes, and then words the sentence.
 #pragma once
 
-#include "answer/summary.hpp"
+#include "answer/answer.hpp"
 #include "findings/labels.hpp"
 
 namespace pqtrial {

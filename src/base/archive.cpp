@@ -109,7 +109,7 @@ class Collector {
   };
 
   [[noreturn]] static void refuse(const std::string& place, std::string_view why) {
-    throw InputError(fmt::format("cannot read {}: {}", place, why));
+    throw InputError("cannot read {}: {}", place, why);
   }
 
   [[nodiscard]] bool passes_over(const Path& name) const {
@@ -194,8 +194,8 @@ std::vector<Entry> read_entries(const Path& path, std::uint64_t limit, MappedFil
       collector.add_file(path, path.filename(), true);
     }
   } catch (const fs::filesystem_error& error) {
-    throw InputError(fmt::format("cannot read {}: {}", (error.path1().empty() ? path : error.path1()).string(),
-                                 error.code().message()));
+    throw InputError("cannot read {}: {}", (error.path1().empty() ? path : error.path1()).string(),
+                     error.code().message());
   }
   if (unread) std::ranges::move(collector.unread, std::back_inserter(*unread));
   return collector.finish();

@@ -1,6 +1,8 @@
 // Standard output, which has a command's result, and standard error, which has everything else.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <chrono>
 #include <string_view>
 
@@ -12,6 +14,10 @@ namespace pqtrial {
 void write_stdout(std::string_view text);
 // One line, made printable.
 void log_to_stderr(std::string_view line);
+template <class First, class... Rest>
+void log_to_stderr(fmt::format_string<const First&, const Rest&...> format, const First& first, const Rest&... rest) {
+  log_to_stderr(fmt::format(format, first, rest...));
+}
 
 // One line of progress on standard error. It shows only on a terminal, and only once the work has taken a while.
 class Progress {

@@ -23,11 +23,11 @@ constexpr std::size_t kStride = 16 << 20;
 std::string last_error() { return std::generic_category().message(errno); }
 
 [[noreturn]] void cannot_read(const Path& path, const std::string& why = last_error()) {
-  throw InputError(fmt::format("cannot read {}: {}", path.string(), why));
+  throw InputError("cannot read {}: {}", path.string(), why);
 }
 
 [[noreturn]] void cannot_write(const Path& path, const std::string& why = last_error()) {
-  throw TrialError(fmt::format("cannot write {}: {}", path.string(), why));
+  throw TrialError("cannot write {}: {}", path.string(), why);
 }
 
 [[noreturn]] void too_large(const Path& path, std::uint64_t limit) {

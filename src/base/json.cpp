@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial {
 
@@ -52,7 +53,7 @@ Json parse_with(simdjson::dom::parser& parser, std::string_view text, bool copy)
 
 bool Json::is_text() const { return JsonAccess::element(*this).is_string(); }
 bool Json::is_integer() const { return JsonAccess::element(*this).is_int64(); }
-bool Json::is_boolean() const { return JsonAccess::element(*this).is_bool(); }
+bool Json::is_null() const { return JsonAccess::element(*this).is_null(); }
 bool Json::is_array() const { return JsonAccess::element(*this).is_array(); }
 bool Json::is_object() const { return JsonAccess::element(*this).is_object(); }
 
@@ -63,25 +64,21 @@ double Json::number() const { return as<double>(*this, "a number"); }
 bool Json::boolean() const { return as<bool>(*this, "true or false"); }
 
 std::vector<Json> Json::items() const {
-  const auto array = as<simdjson::dom::array>(*this, "a list");
-  std::vector<Json> all;
-  all.reserve(array.size());
-  for (const Element item : array) all.push_back(JsonAccess::wrap(item, key_));
-  return all;
+  return mapped(as<simdjson::dom::array>(*this, "a list"), [&](Element item) { return JsonAccess::wrap(item, key_); });
 }
 
 std::vector<std::string> Json::texts() const {
-  std::vector<std::string> all;
-  for (const Json& item : items()) all.emplace_back(item.text());
-  return all;
+  return mapped(items(), [](const Json& item) { return std::string(item.text()); });
 }
 
 std::vector<Json> Json::members() const {
   const auto object = as<simdjson::dom::object>(*this, "an object");
-  std::vector<Json> all;
-  all.reserve(object.size());
-  for (const auto [key, value] : object) all.push_back(JsonAccess::wrap(value, key));
-  return all;
+  return mapped(object, [](const auto& member) { return JsonAccess::wrap(member.value, member.key); });
+}
+
+std::vector<Json> Json::members_of(std::string_view key) const {
+  const auto object = find(key);
+  return object ? object->members() : std::vector<Json>{};
 }
 
 std::optional<Json> Json::find(std::string_view key) const {

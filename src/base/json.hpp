@@ -13,7 +13,7 @@ class Json {
  public:
   [[nodiscard]] bool is_text() const;
   [[nodiscard]] bool is_integer() const;
-  [[nodiscard]] bool is_boolean() const;
+  [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_array() const;
   [[nodiscard]] bool is_object() const;
 
@@ -27,6 +27,8 @@ class Json {
   // An object's values; `key()` gives each one's name.
   [[nodiscard]] std::vector<Json> members() const;
 
+  // Those of an object that may be absent.
+  [[nodiscard]] std::vector<Json> members_of(std::string_view key) const;
   [[nodiscard]] std::optional<Json> find(std::string_view key) const;
   [[nodiscard]] Json operator[](std::string_view key) const;
   [[nodiscard]] std::string text_or(std::string_view key, std::string_view absent = {}) const;

@@ -41,6 +41,10 @@ class JsonWriter {
   JsonWriter& optional(std::string_view name, std::string_view text) {
     return text.empty() ? *this : member(name, text);
   }
+  template <class T>
+  JsonWriter& optional(std::string_view name, const std::optional<T>& content) {
+    return content ? member(name, *content) : *this;
+  }
   template <class Range, class Projection = std::identity>
   JsonWriter& list(std::string_view name, const Range& items, Projection projection = {}) {
     key(name).array();

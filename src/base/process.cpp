@@ -28,7 +28,7 @@ struct Pipe {
   Descriptor read, write;
   Pipe() {
     int ends[2];
-    if (::pipe2(ends, O_CLOEXEC) != 0) throw TrialError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
+    if (::pipe2(ends, O_CLOEXEC) != 0) throw TrialError("cannot make a pipe: {}", std::strerror(errno));
     read = Descriptor(ends[0]);
     write = Descriptor(ends[1]);
   }
@@ -79,9 +79,8 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) pid_t spawn(const
 std::array<std::atomic<pid_t>, 4096> live_groups;
 
 void end_with_children(int signal) {
-  for (const auto& group : live_groups) {
+  for (const auto& group : live_groups)
     if (const pid_t pid = group; pid > 0) ::kill(-pid, SIGKILL);
-  }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -93,9 +92,8 @@ void replace_live_group(pid_t from, pid_t to) {
       if (std::signal(signal, end_with_children) == SIG_IGN) std::signal(signal, SIG_IGN);
     }
   });
-  for (auto& group : live_groups) {
+  for (auto& group : live_groups)
     if (pid_t expected = from; group.compare_exchange_strong(expected, to)) return;
-  }
 }
 
 // False at the end of the stream.
@@ -122,7 +120,7 @@ std::string Ending::describe() const {
 Process::Process(const Launch& launch) {
   const std::string& name = launch.command.at(0);
   const std::optional<Path> program = find_program(name);
-  if (!program) throw TrialError(fmt::format("cannot start {}: there is no such program on the PATH", name));
+  if (!program) throw TrialError("cannot start {}: there is no such program on the PATH", name);
   const std::vector<std::string> environment = environment_for(launch);
   const std::vector<char*> argv = pointers_to(launch.command);
   const std::vector<char*> envp = pointers_to(environment);
@@ -141,7 +139,7 @@ Process::Process(const Launch& launch) {
   failure.write = Descriptor();
   if (pid_ < 0 || ::read(failure.read.get(), &error, sizeof error) > 0) {
     finish({});
-    throw TrialError(fmt::format("cannot start {}: {}", name, std::generic_category().message(error)));
+    throw TrialError("cannot start {}: {}", name, std::generic_category().message(error));
   }
   replace_live_group(0, pid_);
   input_ = std::move(in.write);

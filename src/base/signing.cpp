@@ -59,9 +59,9 @@ SigningKey::SigningKey(const Path& path, bool is_private) {
   }
   if (EVP_PKEY_can_sign(key_.get()) != 1 || EVP_PKEY_get_security_bits(key_.get()) < kMinSecurityBits) {
     throw InputError(
-        fmt::format("{} holds a {}-bit {} key, which cannot sign or is too weak. Use Ed25519, ECDSA, or RSA "
-                    "of 2048 bits or more",
-                    path.string(), EVP_PKEY_get_bits(key_.get()), EVP_PKEY_get0_type_name(key_.get())));
+        "{} holds a {}-bit {} key, which cannot sign or is too weak. Use Ed25519, ECDSA, or RSA "
+        "of 2048 bits or more",
+        path.string(), EVP_PKEY_get_bits(key_.get()), EVP_PKEY_get0_type_name(key_.get()));
   }
 }
 

@@ -42,7 +42,7 @@ std::string shell_quoted(std::string_view word) {
 std::vector<std::string> shell_words(const std::string& line) {
   wordexp_t words{};
   if (wordexp(line.c_str(), &words, WRDE_NOCMD) != 0) {
-    throw InputError(fmt::format("`{}` is not a plain command: close its quotes, and quote any of |&;<>(){{}}", line));
+    throw InputError("`{}` is not a plain command: close its quotes, and quote any of |&;<>(){{}}", line);
   }
   std::vector<std::string> all(words.we_wordv, words.we_wordv + words.we_wordc);
   wordfree(&words);

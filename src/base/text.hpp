@@ -1,5 +1,7 @@
-// Small operations on text.
+// Small operations on text, and on the lists that it is made from.
 #pragma once
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -15,6 +17,11 @@ namespace pqtrial {
 // For a terminal: control characters, and those that reorder text, become visible escapes.
 [[nodiscard]] std::string printable(std::string_view text);
 [[nodiscard]] inline std::string printable_line(std::string_view text) { return printable(text) + '\n'; }
+template <class First, class... Rest>
+[[nodiscard]] std::string printable_line(fmt::format_string<const First&, const Rest&...> format, const First& first,
+                                         const Rest&... rest) {
+  return printable_line(fmt::format(format, first, rest...));
+}
 // One word for a POSIX shell.
 [[nodiscard]] std::string shell_quoted(std::string_view word);
 // A command line's words, with a shell's quoting. Nothing is run.
@@ -44,6 +51,21 @@ std::string_view take_line(std::string_view& text);
 template <class T>
 [[nodiscard]] std::span<const T> first_few(std::size_t count, const std::vector<T>& items) {
   return std::span(items).first(std::min(items.size(), count));
+}
+
+// What `make` gives for each of the items.
+template <class Range, class Make>
+[[nodiscard]] auto mapped(const Range& items, Make make) {
+  std::vector<std::remove_cvref_t<std::invoke_result_t<Make, decltype(*std::begin(items))>>> results;
+  results.reserve(std::size(items));
+  for (const auto& item : items) results.push_back(std::invoke(make, item));
+  return results;
+}
+
+template <class Items, class Test>
+[[nodiscard]] Items filtered(Items items, Test is_wanted) {
+  std::erase_if(items, std::not_fn(is_wanted));
+  return items;
 }
 
 template <class Range>

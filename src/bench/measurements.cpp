@@ -4,7 +4,7 @@
 #include "base/json_writer.hpp"
 #include "bench/results.hpp"
 #include "evidence/reading.hpp"
-#include "suites/precheck.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -30,15 +30,8 @@ class Lines {
   std::vector<std::string> lines_;
 };
 
-void write_statistics(JsonWriter& json, const Statistics& s) {
-  json.member("n", s.n).member("mean", s.mean).member("median", s.median).member("sd", s.sd);
-  json.member("min", s.min).member("max", s.max).member("half_width", s.half_width);
-  if (s.p95) json.member("p95", *s.p95);
-  if (s.p99) json.member("p99", *s.p99);
-}
-
 std::uint64_t positive(const Json& number) {
-  if (number.count() == 0) throw InputError(fmt::format("\"{}\" is 0", number.key()));
+  if (number.count() == 0) throw InputError("\"{}\" is 0", number.key());
   return number.count();
 }
 
@@ -131,6 +124,11 @@ std::vector<Sizes> sizes_in(const Bundle& bundle) {
 
 }  // namespace
 
+void write_statistics(JsonWriter& json, const Statistics& s) {
+  json.member("n", s.n).member("mean", s.mean).member("median", s.median).member("sd", s.sd).member("min", s.min);
+  json.member("max", s.max).member("half_width", s.half_width).optional("p95", s.p95).optional("p99", s.p99);
+}
+
 std::vector<std::string> observation_lines(const Results& results) {
   Lines lines;
   for (std::size_t launch = 0; launch < results.loads.size(); ++launch) {
@@ -139,9 +137,7 @@ std::vector<std::string> observation_lines(const Results& results) {
   for (const Row& row : results.rows) {
     lines.add("row", row, [&](JsonWriter& json) {
       json.member("warm_up", row.warm_up).member("reduced", row.reduced);
-      json.member("given_randomness", row.given_randomness);
-      if (row.heap) json.member("heap", *row.heap);
-      if (row.stack) json.member("stack", *row.stack);
+      json.member("given_randomness", row.given_randomness).optional("heap", row.heap).optional("stack", row.stack);
     });
     for (const Batch& batch : row.batches) {
       lines.add("batch", row, [&](JsonWriter& json) {
@@ -202,8 +198,8 @@ Results read_results(const Bundle& bundle) {
                         : !results.sizes_of(row.impl, row.set) ? "is timed, but passed no gate"
                                                                : nullptr;
     if (fault) {
-      throw InputError(fmt::format("{}: {} {} of {} {}", (bundle.folder() / kMeasurementsFile).string(), row.set->name,
-                                   name_of(row.op), row.impl->label, fault));
+      throw InputError("{}: {} {} of {} {}", (bundle.folder() / kMeasurementsFile).string(), row.set->name,
+                       name_of(row.op), row.impl->label, fault);
     }
   }
   derive(results, bundle.plan());

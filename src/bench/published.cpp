@@ -1,4 +1,3 @@
-#include "bench/published.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "bench/typed.hpp"
+#include "bench/inputs.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -70,13 +69,12 @@ Published figure_of(const Line& line, const Line& header, const Columns& columns
     return columns[i] < line.cells.size() ? trimmed(line.cells[columns[i]]) : "";
   };
   const ParameterSet* set = typed_set(cell(0));
-  if (!set) throw InputError(fmt::format("\"{}\" is no parameter set that pqtrial knows, such as ML-KEM-768", cell(0)));
+  if (!set) throw InputError("\"{}\" is no parameter set that pqtrial knows, such as ML-KEM-768", cell(0));
   const auto op = typed_operation(cell(1));
-  if (!op) throw InputError(fmt::format("\"{}\" is not keygen, encaps, decaps, sign or verify", cell(1)));
+  if (!op) throw InputError("\"{}\" is not keygen, encaps, decaps, sign or verify", cell(1));
   const double ms = typed_number(cell(2)).value_or(0);
   if (ms <= 0) {
-    throw InputError(
-        fmt::format("mean_ms is \"{}\", but must be a number above 0 with a decimal point, such as 0.28", cell(2)));
+    throw InputError("mean_ms is \"{}\", but must be a number above 0 with a decimal point, such as 0.28", cell(2));
   }
   return {set, *op, ms * 1e6, valid_utf8(cell(3))};
 }
@@ -84,9 +82,10 @@ Published figure_of(const Line& line, const Line& header, const Columns& columns
 }  // namespace
 
 std::vector<Published> read_published(const Path& path) {
+  if (path.empty()) return {};
   const std::string content = read_file(path, kMaxSize);
   if (content.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("{} is not UTF-8 text. Save it as CSV in UTF-8", path.string()));
+    throw InputError("{} is not UTF-8 text. Save it as CSV in UTF-8", path.string());
   }
   const std::string_view text = std::string_view(content).substr(content.starts_with("\xef\xbb\xbf") ? 3 : 0);
   for (const char separator : {',', ';', '\t', '|'}) {
@@ -100,10 +99,10 @@ std::vector<Published> read_published(const Path& path) {
       const auto place = [&] { return fmt::format("{}, line {}", path.string(), line.number); };
       figures.push_back(within(place, [&] { return figure_of(line, *header, columns); }));
     }
-    if (figures.empty()) throw InputError(fmt::format("{} has no figures under its header", path.string()));
+    if (figures.empty()) throw InputError("{} has no figures under its header", path.string());
     return figures;
   }
-  throw InputError(fmt::format("{} has no header with the columns set, operation, mean_ms and source", path.string()));
+  throw InputError("{} has no header with the columns set, operation, mean_ms and source", path.string());
 }
 
 }  // namespace pqtrial::bench

@@ -7,14 +7,12 @@ namespace pqtrial::bench {
 namespace {
 
 void add_statistics(Row& row) {
-  std::vector<double> per_call;
   std::vector<double> single;
   for (const Batch& batch : row.batches) {
-    per_call.push_back(batch.per_call());
     if (batch.calls == 1) single.push_back(batch.per_call());
   }
   for (const Laps& laps : row.laps) single.insert(single.end(), laps.ns.begin(), laps.ns.end());
-  row.time = statistics_of(std::move(per_call));
+  row.time = statistics_of(mapped(row.batches, &Batch::per_call));
   if (!single.empty()) row.latency = statistics_of(std::move(single));
 }
 

@@ -2,6 +2,7 @@
 // nanoseconds and sizes in bytes.
 #pragma once
 
+#include "base/json_writer.hpp"
 #include "bench/statistics.hpp"
 #include "evidence/bundle.hpp"
 
@@ -100,6 +101,8 @@ void derive(Results& results, const Plan& plan);
 // What follows from it, for readers with other tools. `verify` computes these lines again.
 [[nodiscard]] std::vector<std::string> derived_lines(const Results& results);
 [[nodiscard]] bool is_derived(std::string_view kind);
+// As members of the object that is open.
+void write_statistics(JsonWriter& json, const Statistics& s);
 
 }  // namespace pqtrial::bench
 

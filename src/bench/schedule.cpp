@@ -1,4 +1,6 @@
-#include "bench/schedule.hpp"
+// The order of a benchmark's calls. Each launch has new processes and takes the operations in a new order, and within
+// an operation the libraries take turns, batch by batch, so that the machine's drift falls on all of them alike.
+#include "bench/stopwatch.hpp"
 
 #include <fmt/core.h>
 
@@ -21,10 +23,7 @@ std::vector<Heat> heats_of(const std::vector<Case>& prechecks, const Method& met
         by_operation[{precheck.set, step->call.op}].emplace_back(precheck, *step, method);
     }
   }
-  std::vector<Heat> heats;
-  heats.reserve(by_operation.size());
-  for (auto& [operation, heat] : by_operation) heats.push_back(std::move(heat));
-  return heats;
+  return mapped(by_operation, [](const auto& entry) { return entry.second; });
 }
 
 std::map<Impl, Compilation> compilations_of(const std::vector<Heat>& heats, Pool& pool) {

@@ -1,4 +1,4 @@
-// Times one row: finds its batch size, warms each new process up, and takes its observations.
+// Taking a benchmark's times. A stopwatch finds its row's batch size, warms each new process up, and observes it.
 #pragma once
 
 #include "bench/results.hpp"
@@ -56,5 +56,8 @@ class Stopwatch {
   std::uint64_t batch_calls_ = 1, batches_ = 0, laps_ = 0;
   std::uint64_t rehearsed_ = 0;  // calls in this launch
 };
+
+// Times the repeated steps of the prechecks, which have passed. The results have no sizes.
+[[nodiscard]] Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Method& method, Pool& pool);
 
 }  // namespace pqtrial::bench

@@ -1,4 +1,4 @@
-#include "bench/typed.hpp"
+#include "bench/inputs.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -11,9 +11,8 @@ namespace pqtrial::bench {
 
 std::string folded(std::string_view text) {
   std::string letters;
-  for (const unsigned char c : text) {
+  for (const unsigned char c : text)
     if (std::isalnum(c) != 0) letters += static_cast<char>(std::tolower(c));
-  }
   return letters;
 }
 
@@ -29,9 +28,8 @@ std::optional<Op> typed_operation(std::string_view text) {
   const std::string name = folded(text);
   // "signature" could as well mean the bytes.
   if (name.starts_with("signature")) return std::nullopt;
-  for (const auto& [stem, op] : kStems) {
+  for (const auto& [stem, op] : kStems)
     if (name.starts_with(stem)) return op;
-  }
   return std::nullopt;
 }
 

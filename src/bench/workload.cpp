@@ -1,10 +1,9 @@
-#include "bench/workload.hpp"
 
 #include <fmt/core.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "bench/typed.hpp"
+#include "bench/inputs.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -17,9 +16,7 @@ bool fits(const Term& term, const ParameterSet& set) {
 }
 
 Term parse_term(std::string_view text) {
-  const auto wrong = [&](std::string_view why) {
-    return InputError(fmt::format("--mix has \"{}\", but {}", text, why));
-  };
+  const auto wrong = [&](std::string_view why) { return InputError("--mix has \"{}\", but {}", text, why); };
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) throw wrong("takes [SET:]NAME=COUNT, with no comma in the count");
   std::string_view name = trimmed(text.substr(0, equals));

@@ -105,7 +105,7 @@ Command compare_command() {
 Command bench_command() {
   static BenchOptions o;
   const Texts profiles{"standard", "selected", "full"};
-  return {"bench", "Time libraries side by side, once they have passed a correctness gate",
+  return {"bench", "Time libraries side by side, once they have shown that their results are right",
           all_options(
               {impl_options(o),
                // Only one call runs at a time, or they would slow each other.
@@ -287,7 +287,7 @@ const Option* Command::option(std::string_view option_name) const {
 
 Command root_command() {
   return {.name = "pqtrial",
-          .help = "Puts ML-KEM, ML-DSA and SLH-DSA libraries on trial, and keeps the evidence.",
+          .help = "Puts ML-KEM, ML-DSA, SLH-DSA and X-Wing libraries on trial, and keeps the evidence.",
           .commands = {run_command(), explain_command(), verify_command(), replay_command(), compare_command(),
                        bench_command(), estimate_command(), acvp_command(), report_command(), peers_command(),
                        vectors_command(), sign_command(), merge_command(), diff_command(), doctor_command(),

@@ -52,8 +52,7 @@ void assign(const Option& option, const Json& value) {
   }
   for (const std::string& text : texts) {
     if (!option.choices.empty() && std::ranges::find(option.choices, text) == option.choices.end()) {
-      throw InputError(
-          fmt::format("\"{}\" is \"{}\", but must be one of {}", value.key(), text, joined(option.choices)));
+      throw InputError("\"{}\" is \"{}\", but must be one of {}", value.key(), text, joined(option.choices));
     }
   }
 }
@@ -72,19 +71,17 @@ void apply_config(const std::string& path, const Command& root, const Command& c
       const bool is_section =
           entry.is_object() && std::ranges::find(root.commands, entry.key(), &Command::name) != root.commands.end();
       if (is_section && entry.key() == command.name) own = entry.members();
-      if (!is_section && !is_known(root, entry.key())) {
-        throw InputError(fmt::format("no command has an option \"{}\"", entry.key()));
-      }
+      if (!is_section && !is_known(root, entry.key())) throw InputError("no command has an option \"{}\"", entry.key());
       if (!is_section && option_for(command, entry.key())) settings.push_back(entry);
     }
     settings.insert(settings.end(), own.begin(), own.end());
     for (const Json& setting : settings) {
       const Option* option = option_for(command, setting.key());
-      if (!option) throw InputError(fmt::format("`{}` has no option \"{}\"", command.name, setting.key()));
+      if (!option) throw InputError("`{}` has no option \"{}\"", command.name, setting.key());
       if (!given.contains(option->name)) assign(*option, setting);
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
+    throw InputError("{}: {}", path, error.what());
   }
 }
 

@@ -81,9 +81,8 @@ Exit dispatch(int argc, char** argv, bool has_output) {
   if (!has_output && only_prints(*command)) throw TrialError("standard output is closed, so the result would be lost");
   if (command->option("--impl")) {
     std::set<std::string> given;
-    for (const Option& option : command->options) {
+    for (const Option& option : command->options)
       if (parsed->count(option.name) > 0) given.insert(option.name);
-    }
     if (config.empty() && !given.contains("--impl") && std::filesystem::exists(kDefaultConfig)) config = kDefaultConfig;
     if (!config.empty()) apply_config(config, root, *command, given);
   }

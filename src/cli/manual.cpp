@@ -71,9 +71,8 @@ std::string bash_completion(const std::vector<Command>& commands) {
   std::string words;
   for (const Command& command : commands) {
     if (&command != commands.data()) names.push_back(shell_quoted(command.name));
-    std::vector<std::string> plain;
+    std::vector<std::string> plain = mapped(command.commands, &Command::name);
     std::vector<std::string> flags{"--help"};
-    std::ranges::transform(command.commands, std::back_inserter(plain), &Command::name);
     for (const Option& option : command.options) {
       if (is_positional(option)) {
         plain.insert(plain.end(), option.choices.begin(), option.choices.end());

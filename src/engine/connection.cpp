@@ -111,9 +111,8 @@ bool Connection::was_waiting_for_input() {
   const double allowed = std::min<double>(kTimeToExit.count(), limits_.timeout);
   process_.close_input();
   std::string_view nothing;
-  for (double waited = 0; !pump(nothing, waited, allowed);) {
+  for (double waited = 0; !pump(nothing, waited, allowed);)
     if (replies_.size() > unread) return false;
-  }
   return ended_well_ && replies_.size() == unread;
 }
 

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "peers/setup.hpp"
+#include "peers/spec.hpp"
 
 namespace pqtrial {
 namespace {
@@ -18,17 +18,16 @@ void hash_library(std::vector<HashedFile>& files, bool has_launcher) {
 }
 
 std::set<std::string> hashes_of(const std::vector<HashedFile>& files) {
-  std::set<std::string> hashes;
-  for (const HashedFile& file : files) hashes.insert(file.sha256);
-  return hashes;
+  const auto hashes = mapped(files, &HashedFile::sha256);
+  return {hashes.begin(), hashes.end()};
 }
 
 std::string digest_unless_empty(std::string_view text) { return text.empty() ? "" : to_hex(sha256(as_bytes(text))); }
 
 [[noreturn]] void changed(const Implementation& impl, std::string_view what) {
-  throw TrialError(fmt::format(
+  throw TrialError(
       "{}: {} during the run, so its results would be those of two builds. Run again, or restore it and use --resume",
-      impl.label, what));
+      impl.label, what);
 }
 
 void require_unchanged(const Implementation& impl, const std::vector<HashedFile>& files, Missing missing) {

@@ -35,7 +35,7 @@ std::string text_of(std::string_view value, const Mask& mask = {}) {
 
 template <class T>
 T require(const std::optional<T>& parsed, const Pair& field, const Mask& mask) {
-  if (!parsed) throw Violation(fmt::format("sent `{}` as its {}", text_of(field.value, mask), field.name));
+  if (!parsed) throw Violation("sent `{}` as its {}", text_of(field.value, mask), field.name);
   return *parsed;
 }
 
@@ -130,7 +130,7 @@ Reply read_reply(const std::vector<Pair>& fields, const Mask& mask) {
     } else if (field.name == "changed") {
       reply.changed = named<Field>(field.value) ? text_of(field.value) : text_of(field.value, mask);
     } else if (const auto output = named<Field>(field.name)) {
-      if (reply.output(*output)) throw Violation(fmt::format("sent {} twice in one reply", field.name));
+      if (reply.output(*output)) throw Violation("sent {} twice in one reply", field.name);
       reply.outputs.push_back({*output, std::make_shared<const Payload>(to_bytes(as_bytes(field.value)))});
     } else if (const auto observation = named<Observation>(field.name)) {
       reply.observations.emplace_back(*observation, require(parse_count(field.value), field, mask));

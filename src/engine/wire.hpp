@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "base/error.hpp"
 #include "engine/mask.hpp"
 #include "model/case.hpp"
 
@@ -11,8 +12,8 @@ namespace pqtrial::wire {
 inline constexpr std::size_t kMaxBody = 128 << 20;
 
 // The worker's output is not the protocol.
-struct Violation : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct Violation : Error {
+  using Error::Error;
 };
 
 // It has written more replies than it had requests, or fewer, so the earlier ones may belong to other requests too.

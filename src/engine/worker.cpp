@@ -59,10 +59,10 @@ bool Health::is_clean() const {
 void Health::lost_step(const Job& job, const Death& death) {
   const std::lock_guard lock(mutex_);
   if (++lost_steps_ < kMaxLostSteps) return;
-  throw TrialError(fmt::format(
+  throw TrialError(
       "{}: its adapter does not give one reply to each request, so nothing can be said of the library. That "
       "happened {} times, last on {} {}: {}. Repair the adapter",
-      job.step->impl->label, kMaxLostSteps, job.set().name, name_of(job.step->call.op), death.reason));
+      job.step->impl->label, kMaxLostSteps, job.set().name, name_of(job.step->call.op), death.reason);
 }
 
 Worker::Worker(Launch launch, const Limits& limits, std::shared_ptr<Health> health)
@@ -160,9 +160,7 @@ void Worker::count_replies() {
   const std::vector<Job> jobs = std::exchange(orphaned_, {});
   if (jobs.empty()) return;
   std::deque<Step> steps;
-  std::vector<Job> again;
-  again.reserve(jobs.size());
-  for (const Job& job : jobs) again.push_back({job.owner, &steps.emplace_back(*job.step)});
+  const auto again = mapped(jobs, [&](const Job& job) { return Job{job.owner, &steps.emplace_back(*job.step)}; });
   if (const auto death = counted_attempt(again).death) lose_step(jobs[0], *death);
 }
 

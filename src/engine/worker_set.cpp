@@ -41,9 +41,8 @@ void inspect(const Job& job) {
 
 // The reply of a step that no worker will get for want of this input.
 std::optional<Reply> for_want_of(const Case& c, const Value& value) {
-  for (const Value& part : value.parts) {
+  for (const Value& part : value.parts)
     if (auto reply = for_want_of(c, part)) return reply;
-  }
   if (!value.is_output() || c.payload_of(value)) return std::nullopt;
   const Step& source = *c.steps[value.step];
   if (source.reply.status == Status::ok) {
@@ -57,9 +56,8 @@ std::optional<Reply> settled(const Case& c, const Step& step) {
   if (auto reason = step.impl->declines(c.set_of(step.call), step.call)) {
     return Reply{Status::unsupported, {}, *std::move(reason)};
   }
-  for (const Input& input : step.call.inputs) {
+  for (const Input& input : step.call.inputs)
     if (auto reply = for_want_of(c, input.value)) return reply;
-  }
   // After a step that the library did not answer, a session is not in the state that the case assumes.
   for (const auto& earlier : c.ordered_steps()) {
     if (earlier.get() == &step) break;
@@ -86,9 +84,8 @@ std::map<Impl, std::vector<Job>> next_round(const std::vector<Case>& cases) {
 }
 
 void add_pending(std::vector<Step*>& pending, std::span<const std::shared_ptr<Step>> steps) {
-  for (const auto& step : steps) {
+  for (const auto& step : steps)
     if (step->reply.status == Status::pending) pending.push_back(step.get());
-  }
 }
 
 void start_over(const std::vector<Step*>& steps) {
@@ -117,7 +114,7 @@ void Pool::start(Implementation& impl, Launch launch, std::shared_ptr<const void
   try {
     member.first = std::make_unique<Worker>(member.launch, limits_, member.health);
   } catch (const TrialError& error) {
-    throw TrialError(fmt::format("{}: {}", impl.label, error.what()));
+    throw TrialError("{}: {}", impl.label, error.what());
   }
 }
 
@@ -126,7 +123,7 @@ void Pool::identify(Implementation& impl) {
     static_cast<Identity&>(impl) = members_.at(&impl).first->identify();
     hash_build(impl);
   } catch (const std::runtime_error& error) {
-    throw TrialError(fmt::format("{}: {}", impl.label, error.what()));
+    throw TrialError("{}: {}", impl.label, error.what());
   }
 }
 
@@ -204,15 +201,10 @@ std::vector<Judgement> WorkerSet::answer_and_judge(const std::vector<Case>& case
   }
   for (const Case& c : cases) answer_in_order(c, incidents);
 
-  std::vector<Judgement> judgements;
-  judgements.reserve(cases.size());
-  bool in_doubt = !incidents.empty();
-  for (const Case& c : cases) {
-    judgements.push_back(judge(c));
-    in_doubt = in_doubt || judgements.back().verdict >= Verdict::lenient;
-  }
+  std::vector<Judgement> judgements = mapped(cases, judge);
+  const auto blames = [](const Judgement& judgement) { return judgement.verdict >= Verdict::lenient; };
   // Before a library is blamed: one worker's misplaced output can fail another's step, so all are looked at.
-  if (in_doubt) {
+  if (!incidents.empty() || std::ranges::any_of(judgements, blames)) {
     for (const auto& [impl, worker] : workers_) worker->count_replies();
   }
   return judgements;

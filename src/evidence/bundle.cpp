@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 
 namespace pqtrial {
 namespace {
@@ -21,7 +21,7 @@ auto read_document(const Path& path, Read read) {
 
 Plan plan_in(const Path& folder) {
   if (!std::filesystem::exists(std::filesystem::symlink_status(folder / kPlanFile))) {
-    throw InputError(fmt::format("{} is not a bundle: it has no {}", folder.string(), kPlanFile));
+    throw InputError("{} is not a bundle: it has no {}", folder.string(), kPlanFile);
   }
   return read_document(folder / kPlanFile, read_plan);
 }
@@ -44,8 +44,8 @@ bool Bundle::is_finished() const {
 
 Manifest Bundle::manifest() const {
   if (!is_finished()) {
-    throw InputError(fmt::format("{} is an unfinished run: it has no {}. Repeat its command with --resume",
-                                 folder_.string(), kManifestFile));
+    throw InputError("{} is an unfinished run: it has no {}. Repeat its command with --resume", folder_.string(),
+                     kManifestFile);
   }
   return read_document(folder_ / kManifestFile, read_manifest);
 }

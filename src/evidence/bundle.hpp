@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/lazy.hpp"
+#include "evidence/encoding.hpp"
 #include "evidence/journal.hpp"
-#include "evidence/record_json.hpp"
 
 namespace pqtrial {
 

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 #include "evidence/secrets_check.hpp"
 
 namespace pqtrial {
@@ -36,8 +36,8 @@ Path made(const Path& folder) {
 }
 
 [[noreturn]] void damaged(const Path& folder, std::string_view how) {
-  throw InputError(fmt::format("cannot resume {}: it was finished, and has been damaged since: {}. Name another --out",
-                               folder.string(), how));
+  throw InputError("cannot resume {}: it was finished, and has been damaged since: {}. Name another --out",
+                   folder.string(), how);
 }
 
 // What `write_file` leaves when it is interrupted.
@@ -79,7 +79,7 @@ EncodedGroup encode_group(std::uint64_t index, std::string id, const std::vector
 void require_vacant(const Path& folder) {
   std::error_code error;
   if (fs::exists(folder, error) && !(fs::is_directory(folder, error) && fs::is_empty(folder, error))) {
-    throw InputError(fmt::format("{} already holds something. Name a new or empty folder with --out", folder.string()));
+    throw InputError("{} already holds something. Name a new or empty folder with --out", folder.string());
   }
 }
 
@@ -91,7 +91,7 @@ BundleWriter::Files::Files(const Path& folder, const Resumed& resumed, Readers r
 
 BundleWriter::BundleWriter(const Path& folder, const Plan& plan, bool resume)
     : folder_(made(folder)), lock_(folder_), readers_(plan.readers()) {
-  if (!lock_.try_lock()) throw InputError(fmt::format("another run is writing to {}", folder_.string()));
+  if (!lock_.try_lock()) throw InputError("another run is writing to {}", folder_.string());
   if (resume && fs::exists(folder_ / kPlanFile)) {
     resume_run(plan);
   } else {
@@ -115,8 +115,7 @@ void BundleWriter::resume_run(const Plan& plan) {
   if (earlier.plan().shard.index != plan.shard.index || earlier.plan().shard.count != plan.shard.count)
     difference = "the shard";
   if (!difference) difference = secrets_difference(earlier, plan);
-  if (difference)
-    throw InputError(fmt::format("cannot resume {}: that run differs in {}", folder_.string(), *difference));
+  if (difference) throw InputError("cannot resume {}: that run differs in {}", folder_.string(), *difference);
   if (earlier.is_finished()) return adopt_finished(earlier);
 
   remove_partial_files(folder_);

@@ -107,12 +107,12 @@ Manifest read_manifest(const Json& json) {
   for (const Json& count : json["counts"].members()) manifest.counts.emplace(count.key(), count.count());
   for (const Json& file : json["files"].members()) {
     if (file.key().find_first_of(std::string_view("/\0", 2)) != std::string_view::npos) {
-      throw InputError(fmt::format("it lists \"{}\", which is not a name inside the bundle", file.key()));
+      throw InputError("it lists \"{}\", which is not a name inside the bundle", file.key());
     }
     manifest.files.emplace(file.key(), read_digest(file));
   }
   for (const std::string_view name : {kPlanFile, kRecordsFile, kGroupsFile, kPackFile, kMeasurementsFile}) {
-    if (!manifest.files.contains(name)) throw InputError(fmt::format("it does not list {}", name));
+    if (!manifest.files.contains(name)) throw InputError("it does not list {}", name);
   }
   return manifest;
 }

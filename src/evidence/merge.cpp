@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "evidence/bundle_writer.hpp"
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 #include "evidence/secrets_check.hpp"
 
 namespace pqtrial {
@@ -23,23 +23,20 @@ std::map<std::uint64_t, const Bundle*> by_index(const std::deque<Bundle>& shards
   for (const Bundle& shard : shards) {
     const Plan& plan = shard.plan();
     const std::string name = shard.folder().string();
-    if (plan.command != "run")
-      throw InputError(fmt::format("{} is from `{}`, and only runs have shards", name, plan.command));
+    if (plan.command != "run") throw InputError("{} is from `{}`, and only runs have shards", name, plan.command);
     auto difference = first_difference(first.plan(), plan);
     if (!difference && plan.secrets_check != first.plan().secrets_check) difference = kSecretSettings;
     if (plan.shard.count != first.plan().shard.count) difference = "the number of shards";
     if (difference) {
-      throw InputError(fmt::format("{} and {} are not shards of one run: they differ in {}", first.folder().string(),
-                                   name, *difference));
+      throw InputError("{} and {} are not shards of one run: they differ in {}", first.folder().string(), name,
+                       *difference);
     }
     if (const auto [twin, is_new] = found.emplace(plan.shard.index, &shard); !is_new) {
-      throw InputError(
-          fmt::format("shard {} is given twice: {} and {}", plan.shard.index, twin->second->folder().string(), name));
+      throw InputError("shard {} is given twice: {} and {}", plan.shard.index, twin->second->folder().string(), name);
     }
   }
   for (std::uint64_t index = 1; index <= first.plan().shard.count; ++index) {
-    if (!found.contains(index))
-      throw InputError(fmt::format("shard {} of {} is missing", index, first.plan().shard.count));
+    if (!found.contains(index)) throw InputError("shard {} of {} is missing", index, first.plan().shard.count);
   }
   return found;
 }
@@ -80,7 +77,7 @@ void append_shards(const std::deque<Bundle>& shards, BundleWriter& writer) {
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return piece.entry.index; });
   for (std::size_t index = 0; index < shards.front().plan().groups; ++index) {
     if (index >= pieces.size() || pieces[index].entry.index != index) {
-      throw InputError(fmt::format("the shards do not hold group {} exactly once", index));
+      throw InputError("the shards do not hold group {} exactly once", index);
     }
     const auto& [entry, records, offset] = pieces[index];
     writer.append({entry, std::string(records->text().substr(offset, entry.size))});

@@ -1,4 +1,4 @@
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 
 #include <fmt/core.h>
 
@@ -9,13 +9,6 @@
 
 namespace pqtrial {
 namespace {
-
-template <class Sets>
-void write_sets(JsonWriter& json, const Sets& sets) {
-  json.key("sets").array();
-  for (const ParameterSet* set : sets) json.value(set->name);
-  json.end_array();
-}
 
 void write_files(JsonWriter& json, std::string_view name, const std::vector<HashedFile>& files) {
   json.key(name).array();
@@ -31,15 +24,14 @@ void write_implementation(JsonWriter& json, const Implementation& impl) {
   json.list("environment", impl.environment).list("lineage", impl.lineage).table("build", impl.build);
   write_files(json, "files", impl.files);
   json.optional("adapter_sha256", impl.adapter_sha256).optional("arguments_sha256", impl.arguments_sha256);
-  write_sets(json, impl.sets);
+  json.list("sets", impl.sets, &ParameterSet::name);
   json.key("can").object();
-  for (const Family& each : families()) {
-    const Family* family = &each;
+  for (const Family& family : families()) {
     std::vector<std::string_view> features;
     for (const Feature feature : all_of<Feature>()) {
-      if (impl.can(family, feature)) features.push_back(name_of(feature));
+      if (impl.can(&family, feature)) features.push_back(name_of(feature));
     }
-    if (!features.empty()) json.list(family->name, features);
+    if (!features.empty()) json.list(family.name, features);
   }
   json.end_object().table("cannot", impl.gaps).member("slowness", impl.slowness);
   json.member("parsing", impl.parses_outside ? "outside" : "inside").member("threads", impl.threads);
@@ -53,9 +45,8 @@ void read_table(const Json& json, Map& table) {
 }
 
 std::vector<HashedFile> read_files(const Json& json) {
-  std::vector<HashedFile> files;
-  for (const Json& file : json.items()) files.push_back({std::string(file["path"].text()), file.text_or("sha256")});
-  return files;
+  return mapped(json.items(),
+                [](const Json& f) { return HashedFile{std::string(f["path"].text()), f.text_or("sha256")}; });
 }
 
 Implementation read_implementation(const Json& json) {
@@ -114,7 +105,7 @@ std::string plan_to_json(const Plan& plan, std::string_view secrets_check) {
   json.key("pqtrial").object().member("version", plan.tool_version).member("sha256", plan.tool_sha256).end_object();
   json.member("command", plan.command).member("created", plan.created).table("host", plan.host);
   json.member("seed", plan.seed).member("profile", name_of(plan.profile)).list("suites", plan.suites);
-  write_sets(json, plan.sets);
+  json.list("sets", plan.sets, &ParameterSet::name);
   json.member("cases", plan.cases).optional("only", plan.only).member("strict", plan.strict);
   json.member("keep", plan.keep_all ? "all" : "findings").list("vectors", plan.vector_paths);
   json.table("options", plan.options).member("groups", plan.groups);
@@ -130,8 +121,8 @@ std::string plan_to_json(const Plan& plan, std::string_view secrets_check) {
 
 Plan read_plan(const Json& json) {
   if (const std::int64_t format = json["format"].integer(); format != kFormatVersion) {
-    throw InputError(fmt::format("it has format version {}, and this pqtrial reads {}. Use a later release", format,
-                                 kFormatVersion));
+    throw InputError("it has format version {}, and this pqtrial reads {}. Use a later release", format,
+                     kFormatVersion);
   }
   Plan plan;
   plan.tool_version = json["pqtrial"]["version"].text();

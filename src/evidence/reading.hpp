@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "model/plan.hpp"
 
 namespace pqtrial {
@@ -32,8 +33,7 @@ template <class Enum>
 }
 
 [[nodiscard]] inline std::vector<Impl> read_impls(const Json& json, const Plan& plan) {
-  std::vector<Impl> impls;
-  for (const Json& label : json.items()) impls.push_back(read_impl(label, plan));
+  std::vector<Impl> impls = mapped(json.items(), [&](const Json& label) { return read_impl(label, plan); });
   if (impls.empty()) throw InputError("\"impls\" is empty");
   return impls;
 }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "evidence/encoding.hpp"
 #include "evidence/reading.hpp"
-#include "evidence/record_json.hpp"
 
 namespace pqtrial {
 namespace {
@@ -24,7 +24,7 @@ std::string_view lasting(const Json& object, std::string_view key) {
 }
 
 int read_position(const Json& json, std::size_t count) {
-  if (json.count() < 1 || json.count() > count) throw InputError(fmt::format("\"{}\" is out of range", json.key()));
+  if (json.count() < 1 || json.count() > count) throw InputError("\"{}\" is out of range", json.key());
   return static_cast<int>(json.count()) - 1;
 }
 
@@ -52,12 +52,9 @@ class RecordReader {
     c_.impls = read_impls(line["impls"], plan_);
     c_.rule = stored_rule(*c_.set->family, lasting(line, "rule"), lasting(line, "clause"), lasting(line, "about"));
     if (line.find("success")) c_.success = Verdict::expected_reject;
-    if (const auto source = line.find("source")) {
-      for (const Json& note : source->members()) {
-        c_.notes.push_back({std::string(note.key()), std::int64_t{}});
-        if (note.is_text()) c_.notes.back().value = std::string(note.text());
-        if (!note.is_text()) c_.notes.back().value = note.integer();
-      }
+    for (const Json& note : line.members_of("source")) {
+      const std::string key(note.key());
+      c_.notes.push_back(note.is_text() ? Note{key, std::string(note.text())} : Note{key, note.integer()});
     }
     for (const Json& step : line["steps"].items()) read_step(step);
     for (const Json& check : line["checks"].items()) c_.checks.push_back(read_check(check));
@@ -76,7 +73,7 @@ class RecordReader {
  private:
   [[nodiscard]] PayloadRef read_payload(const Json& json) const {
     PayloadRef payload = pack_.find(read_digest(json));
-    if (!payload) throw InputError(fmt::format("the pack lacks its payload {}", json.text()));
+    if (!payload) throw InputError("the pack lacks its payload {}", json.text());
     return payload;
   }
 
@@ -130,12 +127,8 @@ class RecordReader {
     for (const Json& input : json["in"].members()) call.inputs.push_back({read_key<Field>(input), read_value(input)});
     c_.add(read_impl(json["impl"], plan_), std::move(call));
     Step& step = *c_.steps.back();
-    if (const auto outputs = json.find("out")) {
-      for (const Json& output : outputs->members()) {
-        const auto field = read_key<Field>(output);
-        reply.outputs.push_back({field, step.took_secret ? nullptr : read_payload(output)});
-      }
-    }
+    for (const Json& output : json.members_of("out"))
+      reply.outputs.push_back({read_key<Field>(output), step.took_secret ? nullptr : read_payload(output)});
     step.reply = std::move(reply);
   }
 

@@ -1,5 +1,5 @@
 #include "base/json_writer.hpp"
-#include "evidence/record_json.hpp"
+#include "evidence/encoding.hpp"
 
 namespace pqtrial {
 namespace {
@@ -9,9 +9,8 @@ class RecordWriter {
   RecordWriter(std::string& out, std::vector<const Payload*>& payloads) : json_(out), payloads_(payloads) {}
 
   void write(const Case& c, const Judgement& judgement) {
-    json_.object().member("id", c.id).member("suite", c.suite).member("set", c.set->name).key("impls").array();
-    for (const Impl impl : c.impls) json_.value(impl->label);
-    json_.end_array().member("outcome", outcome_of(judgement.verdict));
+    json_.object().member("id", c.id).member("suite", c.suite).member("set", c.set->name);
+    json_.list("impls", c.impls, &Implementation::label).member("outcome", outcome_of(judgement.verdict));
     if (is_failure(judgement.verdict)) json_.member("class", name_of(judgement.verdict));
     json_.optional("reason", judgement.reason);
     if (judgement.step >= 0) json_.member("at_step", judgement.step + 1);
@@ -63,12 +62,8 @@ class RecordWriter {
     if (!value.edits.empty()) {
       json_.key("edits").array();
       for (const Edit& edit : value.edits) {
-        json_.object()
-            .member("edit", name_of(edit.kind))
-            .member("at", edit.at)
-            .key("bytes")
-            .hex(edit.bytes)
-            .end_object();
+        json_.object().member("edit", name_of(edit.kind)).member("at", edit.at);
+        json_.key("bytes").hex(edit.bytes).end_object();
       }
       json_.end_array();
     }

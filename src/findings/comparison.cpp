@@ -113,9 +113,8 @@ class Comparer {
       if (result.is_new_failure)
         (is_sampled && !result.is_death ? result_.unsampled : unmatched_).insert(result.finding);
     }
-    for (const Finding* finding : unmatched_) {
+    for (const Finding* finding : unmatched_)
       if (!is_shared(*finding)) add_regression(finding);
-    }
     std::erase_if(result_.unsampled, [&](const Finding* finding) {
       return is_shared(*finding) || is_about_layout(*finding) || result_.regressions.contains(finding);
     });

@@ -73,7 +73,7 @@ std::vector<Signer> other_signers(const StepValues& q) {
   return signers;
 }
 
-// A signature that verifies under a dialect was made by it: no other would.
+// A signature that verifies under a deviation was made by it: no other would.
 Deviations of_signature(const StepValues& q, ByteView pk, ByteView sig) {
   Deviations agreeing;
   for (Signer& signer : other_signers(q)) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "findings/fields.hpp"
+#include "findings/labels.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
 
@@ -13,22 +13,14 @@ namespace pqtrial {
 namespace {
 
 FailureKind failure_of_step(const Judgement& judgement, const Step* step) {
-  switch (judgement.verdict) {
-    case Verdict::lenient:
-      return FailureKind::lenient;
-    case Verdict::accepted_invalid:
-      return FailureKind::accepts;
-    case Verdict::misbehaved:
-      return step != nullptr && !step->reply.changed.empty() ? FailureKind::changes_input : FailureKind::misbehaves;
-    case Verdict::crash:
-      return FailureKind::crashes;
-    case Verdict::timeout:
-      return FailureKind::hangs;
-    case Verdict::adapter_error:
-      return FailureKind::breaks_adapter;
-    default:
-      return FailureKind::wrong;
-  }
+  using enum Verdict;
+  if (judgement.verdict == misbehaved && step != nullptr && !step->reply.changed.empty())
+    return FailureKind::changes_input;
+  static const std::map<Verdict, FailureKind> kKinds{
+      {lenient, FailureKind::lenient},       {accepted_invalid, FailureKind::accepts},
+      {misbehaved, FailureKind::misbehaves}, {crash, FailureKind::crashes},
+      {timeout, FailureKind::hangs},         {adapter_error, FailureKind::breaks_adapter}};
+  return kKinds.contains(judgement.verdict) ? kKinds.at(judgement.verdict) : FailureKind::wrong;
 }
 
 // The steps that the failed check looks at, and those that fed them: the last first.
@@ -41,9 +33,8 @@ std::vector<int> steps_behind(const Record& record) {
   }
   steps.erase(-1);
   for (const int step : steps) {
-    for (const Input& input : c.steps[step]->call.inputs) {
+    for (const Input& input : c.steps[step]->call.inputs)
       if (input.value.is_output()) steps.insert(input.value.step);
-    }
   }
   return {steps.begin(), steps.end()};
 }
@@ -139,7 +130,7 @@ class Diagnoser {
     }
     d_.culprit = c_.impls.front();
     d_.detail = "the reference refuses what it stored too";
-    // Under which dialect would it be accepted?
+    // Under which deviation would it be accepted?
     StepValues q(c_, step_);
     q.status = Status::ok;
     if (q.call.op == Op::verify) d_.deviations = deviations_of(q, oracle_);

@@ -40,4 +40,11 @@ struct Diagnosis {
 // Where the two sides of a failed comparison first differ. Empty for another check, and where a side is secret.
 [[nodiscard]] std::string difference_in(const Case& c, const Check& check);
 
+// "liboqs 0.13.0", or the user's own label.
+[[nodiscard]] std::string display_name(const Implementation& impl);
+
+// "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range". `ops` are all in which it shows.
+[[nodiscard]] std::string title_of(const Diagnosis& d, const std::set<Op>& ops);
+[[nodiscard]] std::string clause_of(const Diagnosis& d);
+
 }  // namespace pqtrial

@@ -39,26 +39,16 @@ CellKey key_of(const CaseOrCell& c) {
   return {c.suite, c.set, labels_of(c.impls)};
 }
 
-class Changes {
- public:
-  void add(Kind kind, const CellKey& cell, const std::string& what, std::uint64_t cases, const std::string& example) {
-    const auto& [suite, set, labels] = cell;
-    Change fresh{kind, std::string(suite), labels, what, {}, 0, example};
-    Change& change = changes_.try_emplace({kind, suite, labels, what}, std::move(fresh)).first->second;
-    change.sets.insert(set);
-    change.cases += cases;
-  }
+using Changes = std::map<std::tuple<Kind, std::string_view, std::string, std::string>, Change>;
 
-  [[nodiscard]] std::vector<Change> all() const {
-    std::vector<Change> list;
-    list.reserve(changes_.size());
-    for (const auto& [key, change] : changes_) list.push_back(change);
-    return list;
-  }
-
- private:
-  std::map<std::tuple<Kind, std::string_view, std::string, std::string>, Change> changes_;
-};
+void add_change(Changes& changes, Kind kind, const CellKey& cell, const std::string& what, std::uint64_t cases,
+                const std::string& example) {
+  const auto& [suite, set, labels] = cell;
+  Change fresh{kind, std::string(suite), labels, what, {}, 0, example};
+  Change& change = changes.try_emplace({kind, suite, labels, what}, std::move(fresh)).first->second;
+  change.sets.insert(set);
+  change.cases += cases;
+}
 
 // How many cases of each cell and rule apply. Where a bundle does not give the rules, the whole cell is one.
 class Applied {
@@ -90,7 +80,7 @@ void add_lost_rules(const Applied& before, const Applied& after, bool same_seed,
     const auto& [cell, rule] = key;
     const std::uint64_t now = after.of(cell, rule);
     if (rule == kStaysAlive.id || now >= was || (now > 0 && !same_seed)) continue;
-    changes.add(Kind::lost, cell, now > 0 ? "fewer cases apply" : "rules no longer apply", was - now, "");
+    add_change(changes, Kind::lost, cell, now > 0 ? "fewer cases apply" : "rules no longer apply", was - now, "");
   }
 }
 
@@ -102,7 +92,7 @@ void add_inapplicable(const Bundle& before, const Bundle& after, const Applied& 
     if (judgement.verdict != Verdict::not_applicable || judgement.step < 0) return;
     if (c.steps[judgement.step]->reply.status != Status::unsupported || applied.of(key_of(c), c.rule.id) == 0) return;
     if (earlier.find(c.id).value_or(Verdict::not_applicable) == Verdict::not_applicable) return;
-    changes.add(Kind::lost, key_of(c), "no longer applicable", 1, c.id);
+    add_change(changes, Kind::lost, key_of(c), "no longer applicable", 1, c.id);
   });
 }
 
@@ -113,8 +103,8 @@ void add_worse(const Bundle& before, const Bundle& after, Changes& changes) {
     if (now < Verdict::lenient) return;
     const Verdict was = earlier.find(record.trial.id).value_or(Verdict::pass);
     if (was == now || (now == Verdict::lenient && is_failure(was))) return;
-    changes.add(is_failure(now) ? Kind::failing : Kind::lenient, key_of(record.trial),
-                fmt::format("{} in {}", name_of(now), record.trial.rule.id), 1, record.trial.id);
+    add_change(changes, is_failure(now) ? Kind::failing : Kind::lenient, key_of(record.trial),
+               fmt::format("{} in {}", name_of(now), record.trial.rule.id), 1, record.trial.id);
   });
 }
 
@@ -132,9 +122,9 @@ void add_fixed_and_lost(const Bundle& before, const Bundle& after, const Applied
     const bool has_fewer = applied.of(key_of(c), c.rule.id) < was_applied.of(key_of(c), c.rule.id);
     if (!now && !after.plan().keep_all && !has_fewer) now = Verdict::pass;
     if (!now || now == Verdict::not_applicable) {
-      if (all_kept) changes.add(Kind::lost, key_of(c), now ? "no longer applicable" : "no longer run", 1, c.id);
+      if (all_kept) add_change(changes, Kind::lost, key_of(c), now ? "no longer applicable" : "no longer run", 1, c.id);
     } else if (was >= Verdict::lenient && !is_failure(*now) && now != was) {
-      changes.add(Kind::fixed, key_of(c), fmt::format("was {} in {}", name_of(was), c.rule.id), 1, c.id);
+      add_change(changes, Kind::fixed, key_of(c), fmt::format("was {} in {}", name_of(was), c.rule.id), 1, c.id);
     }
   });
 }
@@ -197,7 +187,7 @@ Difference difference_of(const Bundle& before, const Bundle& after) {
   if (!result.same_seed || !before.plan().keep_all || !after.plan().keep_all) {
     add_lost_rules(was_applied, applied, result.same_seed, changes);
   }
-  result.changes = changes.all();
+  result.changes = mapped(changes, &Changes::value_type::second);
   return result;
 }
 

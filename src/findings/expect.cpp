@@ -23,9 +23,7 @@ std::string toml_string(std::string_view text) {
 
 template <class Texts>
 std::string toml_array(const Texts& texts) {
-  std::vector<std::string> items;
-  std::ranges::transform(texts, std::back_inserter(items), toml_string);
-  return '[' + joined(items) + ']';
+  return '[' + joined(mapped(texts, toml_string)) + ']';
 }
 
 void read_detail(const Json& detail, Expectation& into) {
@@ -39,21 +37,16 @@ void read_detail(const Json& detail, Expectation& into) {
   } else if (key == "sets") {
     for (const std::string& name : detail.texts()) into.sets.insert(known(find_set(trimmed(name)), name, key));
   } else {
-    throw InputError(fmt::format("\"{}\" is not one of reason, rules, profile, suites, sets", key));
+    throw InputError("\"{}\" is not one of reason, rules, profile, suites, sets", key);
   }
 }
 
 Expectation read_expectation(std::string_view id, const Json& entry) {
   Expectation expectation{entry.is_text() ? std::string(entry.text()) : "",
                           {std::string(id.substr(id.rfind('/') + 1))}};
-  try {
-    if (entry.is_object()) {
-      for (const Json& detail : entry.members()) read_detail(detail, expectation);
-    }
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("\"{}\": {}", id, error.what()));
-  }
-  if (trimmed(expectation.reason).empty()) throw InputError(fmt::format("\"{}\" has no reason", id));
+  for (const Json& detail : entry.is_object() ? entry.members() : std::vector<Json>{})
+    within([&] { return fmt::format("\"{}\"", id); }, [&] { read_detail(detail, expectation); });
+  if (trimmed(expectation.reason).empty()) throw InputError("\"{}\" has no reason", id);
   return expectation;
 }
 
@@ -70,9 +63,9 @@ std::optional<Expectations> read_expectations(const std::string& path) {
       expected.emplace(id, read_expectation(id, entry));
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format(
+    throw InputError(
         R"({}: {}. Each line must be "ID" = "the reason", with the quotes, or as `report --format expect` writes it)",
-        path, error.what()));
+        path, error.what());
   }
   return expected;
 }
@@ -94,12 +87,10 @@ Expectations expectations_of(const std::vector<Finding>& findings, Profile profi
 }
 
 std::string expectation_line(const std::string& id, const Expectation& expectation) {
-  std::vector<std::string_view> sets;
-  std::ranges::transform(expectation.sets, std::back_inserter(sets), &ParameterSet::name);
   return fmt::format(R"({} = {{ reason = {}, rules = {}, profile = "{}", suites = {}, sets = {} }})", toml_string(id),
                      toml_string(expectation.reason), toml_array(expectation.rules),
                      name_of(expectation.profile.value_or(Profile::standard)), toml_array(expectation.suites),
-                     toml_array(sets));
+                     toml_array(mapped(expectation.sets, &ParameterSet::name)));
 }
 
 std::string expectations_file(const std::vector<Finding>& findings, Profile profile) {

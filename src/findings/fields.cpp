@@ -1,4 +1,4 @@
-#include "findings/fields.hpp"
+#include "findings/labels.hpp"
 
 #include <fmt/core.h>
 

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
+#include "findings/diagnosis.hpp"
 #include "findings/joining.hpp"
 #include "findings/labels.hpp"
-#include "findings/titles.hpp"
-#include "findings/wrong_vectors.hpp"
 #include "suites/catalogue.hpp"
 
 namespace pqtrial {

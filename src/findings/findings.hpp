@@ -44,4 +44,11 @@ struct Finding {
 // With Tally::symptom_of, the finding of any record. Null if there is none.
 [[nodiscard]] const Finding* finding_with(const std::vector<Finding>& findings, const Symptom* symptom);
 
+// A vector whose expected result is wrong is a FAIL, but the file is at fault and not the library.
+// Whether this is a vector that failed although the reference gives each of the library's answers.
+[[nodiscard]] bool expects_wrongly(const Record& record);
+
+// One for each family that has such a vector.
+[[nodiscard]] std::vector<Finding> wrong_vector_findings(const Tally& tally);
+
 }  // namespace pqtrial

@@ -53,9 +53,7 @@ std::optional<FindingKey> proven_cause(const Diagnosis& d, const DeviationSet& p
 
 // A symptom that says little joins the first of these that is a finding anyway.
 std::vector<FindingKey> better_names(const Diagnosis& d, std::span<const Diagnosis> symptoms) {
-  std::vector<FindingKey> keys;
-  keys.reserve(d.properties.size());
-  for (const Rule& property : d.properties) keys.push_back(key_for(d.culprit, d, property.id, d.failure));
+  auto keys = mapped(d.properties, [&](const Rule& rule) { return key_for(d.culprit, d, rule.id, d.failure); });
   if (d.failure == FailureKind::lenient) keys.push_back(key_for(d.culprit, d, d.rule.id, FailureKind::accepts));
   if (d.culprit != nullptr) return keys;
   for (const Impl impl : d.parties) keys.push_back(key_for(impl, d, d.rule.id, d.failure));
@@ -157,9 +155,8 @@ std::string FindingKey::id() const {
 std::vector<Joined> join(std::span<Diagnosis> symptoms) {
   doubt_acceptances(symptoms);
   DeviationSet proofs;
-  for (const Diagnosis& d : symptoms) {
+  for (const Diagnosis& d : symptoms)
     if (d.proven() != nullptr) proofs.insert(identity_of(d, *d.proven()));
-  }
   std::vector<Joined> all;
   std::set<FindingKey> findings;
   for (const Diagnosis& d : symptoms) {

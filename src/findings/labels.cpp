@@ -6,11 +6,7 @@
 
 namespace pqtrial {
 
-std::string labels_of(const std::vector<Impl>& impls) {
-  std::string labels;
-  for (const Impl impl : impls) labels.append(labels.empty() ? "" : ">").append(impl->label);
-  return labels;
-}
+std::string labels_of(const std::vector<Impl>& impls) { return joined(mapped(impls, &Implementation::label), ">"); }
 
 std::string set_names(const Sets& sets) {
   std::string names;
@@ -18,7 +14,7 @@ std::string set_names(const Sets& sets) {
   for (const ParameterSet* set : sets) {
     const std::string_view own_stem = set->name.substr(0, set->name.rfind('-'));
     names.append(names.empty() ? "" : ", ").append(set->name.substr(own_stem == stem ? stem.size() : 0));
-    if (set->family->standing == Family::Standing::draft) names += " (draft)";
+    if (set->is_draft()) names += " (draft)";
     stem = own_stem;
   }
   return names;
@@ -26,21 +22,16 @@ std::string set_names(const Sets& sets) {
 
 std::string set_names(const Sets& sets, const std::vector<const ParameterSet*>& all) {
   std::vector<std::string> names;
-  for (const Family& each : families()) {
-    const Family* family = &each;
-    auto some = sets;
-    std::erase_if(some, [&](const ParameterSet* set) { return set->family != family; });
-    const bool whole = std::ssize(some) == std::ranges::count(all, family, &ParameterSet::family);
-    if (!some.empty()) names.push_back(whole && some.size() > 1 ? std::string(family->name) : set_names(some));
+  for (const Family& family : families()) {
+    const Sets some = filtered(sets, [&](const ParameterSet* set) { return set->family == &family; });
+    const bool whole = std::ssize(some) == std::ranges::count(all, &family, &ParameterSet::family);
+    if (!some.empty()) names.push_back(whole && some.size() > 1 ? std::string(family.name) : set_names(some));
   }
   return in_words(names);
 }
 
 std::string operation_names(const std::set<Op>& ops) {
-  std::vector<std::string> nouns;
-  nouns.reserve(ops.size());
-  for (const Op op : ops) nouns.emplace_back(operation(op).noun);
-  return in_words(nouns);
+  return in_words(mapped(ops, [](Op op) { return std::string(operation(op).noun); }));
 }
 
 std::string in_words(std::vector<std::string> parts, std::size_t most) {

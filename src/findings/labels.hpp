@@ -1,4 +1,4 @@
-// Short names for implementations, parameter sets and operations.
+// Short names for implementations, parameter sets, operations, and places in keys, ciphertexts and signatures.
 #pragma once
 
 #include "model/implementation.hpp"
@@ -17,5 +17,11 @@ using Sets = std::set<const ParameterSet*>;
 [[nodiscard]] std::string operation_names(const std::set<Op>& ops);
 // "a, b and c", or with `most` at 2, "a, b and 1 more"
 [[nodiscard]] std::string in_words(std::vector<std::string> parts, std::size_t most = SIZE_MAX);
+
+// "z[3], coefficient 255 (byte 2,333)". Bits count from the least significant of the first byte.
+[[nodiscard]] std::string place_of_bit(const ParameterSet& set, Field field, std::size_t bit);
+
+// "sig first differs in c̃ (byte 0)", or that its length does. Empty if they are equal.
+[[nodiscard]] std::string first_difference(const ParameterSet& set, Field field, ByteView actual, ByteView expected);
 
 }  // namespace pqtrial

@@ -1,6 +1,6 @@
 #include "findings/oracle.hpp"
 
-#include "findings/fields.hpp"
+#include "findings/labels.hpp"
 
 namespace pqtrial {
 namespace {
@@ -119,9 +119,7 @@ Opinion Oracle::opinion(const StepValues& q) {
 
 Opinion Oracle::second_opinion(const StepValues& q) {
   const bool is_repeatable = q.call.deterministic || q.has(Field::rnd);
-  if (!q.set.is_slow() || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) {
-    return {Opinion::right};
-  }
+  if (!q.set.is_slow() || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) return {Opinion::right};
   const auto pair = affords(q.set, Op::sign) ? keys_used(q) : std::nullopt;
   const auto sig = pair ? reference::sign(q.set, pair->sk, message_of(q), rnd_of(q)) : std::nullopt;
   return sig ? compared(q, {{Field::sig, *sig}}) : Opinion{};

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "findings/wrong_vectors.hpp"
+#include "findings/findings.hpp"
 #include "model/step_values.hpp"
 
 namespace pqtrial {

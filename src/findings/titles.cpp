@@ -1,4 +1,4 @@
-#include "findings/titles.hpp"
+#include "findings/diagnosis.hpp"
 
 #include <fmt/core.h>
 
@@ -72,18 +72,10 @@ std::string title_of(const Diagnosis& d, const std::set<Op>& ops) {
 }
 
 std::string clause_of(const Diagnosis& d) {
-  switch (d.failure) {
-    case FailureKind::changes_input:
-      return "pqtrial's rule: a call leaves its inputs as they are";
-    case FailureKind::crashes:
-      return "pqtrial's rule: no crash, and no access past a buffer";
-    case FailureKind::hangs:
-      return "pqtrial's rule: no hang";
-    case FailureKind::breaks_adapter:
-      return "pqtrial's worker protocol";
-    default:
-      return std::string(d.rule.clause);
-  }
+  if (d.failure == FailureKind::changes_input) return "pqtrial's rule: a call leaves its inputs as they are";
+  if (d.failure == FailureKind::crashes) return "pqtrial's rule: no crash, and no access past a buffer";
+  if (d.failure == FailureKind::hangs) return "pqtrial's rule: no hang";
+  return std::string(d.failure == FailureKind::breaks_adapter ? "pqtrial's worker protocol" : d.rule.clause);
 }
 
 }  // namespace pqtrial

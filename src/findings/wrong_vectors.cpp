@@ -1,4 +1,4 @@
-#include "findings/wrong_vectors.hpp"
+#include "findings/findings.hpp"
 
 #include <fmt/core.h>
 

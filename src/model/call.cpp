@@ -65,10 +65,8 @@ const Output* Reply::output(Field field) const {
 }
 
 std::optional<std::uint64_t> Reply::observed(Observation what) const {
-  for (const auto& [kind, amount] : observations) {
-    if (kind == what) return amount;
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(observations, what, &std::pair<Observation, std::uint64_t>::first);
+  return found == observations.end() ? std::nullopt : std::optional{found->second};
 }
 
 }  // namespace pqtrial

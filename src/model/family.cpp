@@ -40,9 +40,8 @@ const Prehash* find_prehash(std::string_view name) { return find_row(prehashes()
 
 std::string family_names(bool (*wanted)(const Family&), std::string_view last_link) {
   std::vector<std::string_view> names;
-  for (const Family& family : families()) {
+  for (const Family& family : families())
     if (wanted(family)) names.push_back(family.name);
-  }
   std::string text = joined(names);
   return names.size() < 2 ? text : text.replace(text.rfind(','), 1, " " + std::string(last_link));
 }

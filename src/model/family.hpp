@@ -26,6 +26,7 @@ struct ParameterSet {
 
   [[nodiscard]] bool is_kem() const;
   [[nodiscard]] bool is_standard() const;
+  [[nodiscard]] bool is_draft() const;
   [[nodiscard]] bool is_bench_only() const;
   [[nodiscard]] bool is_slow() const;
   [[nodiscard]] bool has_reference() const;
@@ -99,6 +100,7 @@ struct Family {
 
 inline bool ParameterSet::is_kem() const { return family->traits.is_kem; }
 inline bool ParameterSet::is_standard() const { return family->standing == Family::Standing::standard; }
+inline bool ParameterSet::is_draft() const { return family->standing == Family::Standing::draft; }
 inline bool ParameterSet::is_bench_only() const { return family->standing == Family::Standing::bench_only; }
 inline bool ParameterSet::is_slow() const { return family->traits.is_slow; }
 inline bool ParameterSet::has_reference() const { return family->reference != nullptr; }

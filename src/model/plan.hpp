@@ -93,10 +93,12 @@ struct Plan {
 
   // Null if there is none.
   [[nodiscard]] Impl labelled(std::string_view label) const {
-    for (const Implementation& impl : implementations) {
+    for (const Implementation& impl : implementations)
       if (impl.label == label) return &impl;
-    }
     return nullptr;
+  }
+  [[nodiscard]] std::string free_label(const std::string& label) const {
+    return labelled(label) ? free_label(label + '+') : label;
   }
 };
 

@@ -103,9 +103,8 @@ template <class Enum>
 
 template <class Enum>
 [[nodiscard]] constexpr std::optional<Enum> named(std::string_view name) {
-  for (std::size_t i = 0; i < kNames<Enum>.size(); ++i) {
+  for (std::size_t i = 0; i < kNames<Enum>.size(); ++i)
     if (kNames<Enum>[i] == name) return static_cast<Enum>(i);
-  }
   return std::nullopt;
 }
 

@@ -48,7 +48,7 @@ Recipe recipe_for(const Peer& peer, const std::string& version) {
 void require_tools(const Peer& peer) {
   for (const auto& [tool, provider] : peer.tools) {
     if (!find_program(tool))
-      throw TrialError(fmt::format("{} needs `{}`, which is not on the PATH. Install {}", peer.name, tool, provider));
+      throw TrialError("{} needs `{}`, which is not on the PATH. Install {}", peer.name, tool, provider);
   }
 }
 

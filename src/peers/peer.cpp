@@ -15,30 +15,24 @@ namespace {
 
 constexpr std::uint64_t kMaxSize = 1 << 20;
 
-Peer::Table table_of(const std::optional<Json>& json) {
+Peer::Table table_of(const std::vector<Json>& entries) {
   Peer::Table table;
-  if (json) {
-    for (const Json& entry : json->members()) table.emplace(entry.key(), entry.text());
-  }
+  for (const Json& entry : entries) table.emplace(entry.key(), entry.text());
   return table;
 }
 
 Peer read_peer(const std::string& name, const Json& json) {
-  Peer peer{name,
-            json.text_or("summary"),
-            std::string(json["version"].text()),
-            json.text_or("own"),
-            std::string(json["path"].text()),
-            json["lineage"].texts(),
-            json["command"].texts()};
+  Peer peer{.name = name, .summary = json.text_or("summary"), .own = json.text_or("own")};
+  peer.version = json["version"].text();
+  peer.path = json["path"].text();
+  peer.lineage = json["lineage"].texts();
+  peer.command = json["command"].texts();
   if (const auto compiles = json.find("compiles")) peer.compiles = compiles->texts();
   if (const auto build_own = json.find("build_own")) peer.build_own = build_own->boolean();
   peer.runtime = json.text_or("runtime");
-  peer.tools = table_of(json.find("tools"));
-  peer.environment = table_of(json.find("environment"));
-  if (const auto releases = json.find("releases")) {
-    for (const Json& release : releases->members()) peer.releases.emplace(release.key(), table_of(release));
-  }
+  peer.tools = table_of(json.members_of("tools"));
+  peer.environment = table_of(json.members_of("environment"));
+  for (const Json& one : json.members_of("releases")) peer.releases.emplace(one.key(), table_of(one.members()));
   return peer;
 }
 
@@ -79,12 +73,12 @@ bool is_older(std::string version, std::string other) {
 
 Peer load_peer(const std::string& name) {
   if (name == "reference" || name == "exec" || name == "modulewrapper")
-    throw InputError(fmt::format("{} is part of pqtrial, and needs no install. Name it with --impl", name));
+    throw InputError("{} is part of pqtrial, and needs no install. Name it with --impl", name);
   const Path manifest = share_folder() / "peers" / (name + ".toml");
   if (name.find('/') != std::string::npos || !std::filesystem::exists(manifest)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "there is no library called \"{}\". Name one of {}; or reference, exec:COMMAND or modulewrapper:PATH", name,
-        joined(peer_names())));
+        joined(peer_names()));
   }
   const auto place = [&] { return manifest.string(); };
   JsonDocument document;

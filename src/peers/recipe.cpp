@@ -73,7 +73,7 @@ Finished run_with_progress(const Launch& launch, Steps steps) {
     }
     if (errors_go_to_terminal() && Clock::now() - last_told > kQuietLimit) {
       last_told = Clock::now();
-      log_to_stderr(fmt::format("    still working, after {} s", (last_told - start) / std::chrono::seconds(1)));
+      log_to_stderr("    still working, after {} s", (last_told - start) / std::chrono::seconds(1));
     }
   });
 }
@@ -101,15 +101,15 @@ void run_script(const Recipe& recipe, const Path& prefix, const std::string& own
   // The install of a toolchain that the script asked for has given its own cause, and kept its own output.
   constexpr std::string_view kNested = "\nerror: cannot fetch ";
   if (const std::size_t at = script.output.rfind(kNested); at != std::string::npos) {
-    throw TrialError(fmt::format("cannot {}: it cannot fetch {}", recipe.goal,
-                                 trimmed(std::string_view(script.output).substr(at + kNested.size()))));
+    throw TrialError("cannot {}: it cannot fetch {}", recipe.goal,
+                     trimmed(std::string_view(script.output).substr(at + kNested.size())));
   }
   const Path log = recipe.home / ".failed.log";
   make_folder(recipe.home);
   write_file(log, script.output);
   const std::string cause = script.ending.signal == 0 ? cause_of_failure(script.output) : "";
-  throw TrialError(fmt::format("cannot {}: {} (all output: {})", recipe.goal,
-                               cause.empty() ? "its script " + script.ending.describe() : cause, log.string()));
+  throw TrialError("cannot {}: {} (all output: {})", recipe.goal,
+                   cause.empty() ? "its script " + script.ending.describe() : cause, log.string());
 }
 
 }  // namespace
@@ -144,6 +144,6 @@ Path Recipe::build() const {
 
 void Recipe::build_own(const std::string& own_path, const Path& prefix) const { run_script(*this, prefix, own_path); }
 
-void log_step(std::string_view text) { log_to_stderr(fmt::format("{}{}", kStepMark, text)); }
+void log_step(std::string_view text) { log_to_stderr("{}{}", kStepMark, text); }
 
 }  // namespace pqtrial

@@ -1,4 +1,4 @@
-#include "peers/setup.hpp"
+#include "peers/spec.hpp"
 
 #include <fmt/core.h>
 

@@ -9,7 +9,6 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "peers/peer.hpp"
-#include "peers/setup.hpp"
 
 namespace pqtrial {
 namespace {
@@ -25,7 +24,7 @@ bool is_version(const std::string& text) {
 std::string existing(const Spec& spec) {
   // No shell expands a tilde after a colon.
   const std::string path = spec.path.starts_with("~/") ? shell_words("~").at(0) + spec.path.substr(1) : spec.path;
-  if (!fs::exists(path)) throw TrialError(fmt::format("{}: {} does not exist", spec.label, path));
+  if (!fs::exists(path)) throw TrialError("{}: {} does not exist", spec.label, path);
   return fs::absolute(path).lexically_normal().string();
 }
 
@@ -37,9 +36,8 @@ void resolve_peer(const Spec& spec, Resolved& resolved) {
   if (own_path.empty()) {
     const auto installed = installed_prefix(peer, version);
     if (!installed) {
-      throw TrialError(
-          fmt::format("{0} is not installed. Run `pqtrial peers install {0}`, or name your build: --impl {1}:PATH",
-                      spec.without_label(), spec.name));
+      throw TrialError("{0} is not installed. Run `pqtrial peers install {0}`, or name your build: --impl {1}:PATH",
+                       spec.without_label(), spec.name);
     }
     prefix = *installed;
     resolved.implementation.build = build_facts(prefix);
@@ -70,7 +68,7 @@ std::string Spec::without_label() const {
 
 Spec parse_spec(const std::string& text) {
   const auto wrong = [&](std::string_view why) {
-    return InputError(fmt::format("\"{}\" {}. The form is [LABEL=]NAME[@VERSION][:PATH]", text, why));
+    return InputError("\"{}\" {}. The form is [LABEL=]NAME[@VERSION][:PATH]", text, why);
   };
   Spec spec;
   const std::size_t colon = text.find(':');
@@ -95,7 +93,7 @@ Resolved resolve(const Spec& spec) {
   resolved.implementation.spec = spec.without_label();
   std::vector<std::string>& command = resolved.launch.command;
   const bool takes_path = spec.name == "exec" || spec.name == "modulewrapper";
-  if (takes_path && spec.path.empty()) throw InputError(fmt::format("name the program: --impl {}:PATH", spec.name));
+  if (takes_path && spec.path.empty()) throw InputError("name the program: --impl {}:PATH", spec.name);
   if (spec.name == "reference") {
     if (spec.without_label() != spec.name) throw InputError("the reference takes no version and no path");
     command = {(libexec_folder() / "pqtrial-reference").string()};

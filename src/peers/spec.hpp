@@ -22,4 +22,15 @@ struct Resolved {
 // Throws a TrialError if the library is not there.
 [[nodiscard]] Resolved resolve(const Spec& spec);
 
+// These describe how a worker is started, such that the same code at another path gives the same description.
+// A word of a command, or a part of one as in `--lib=a.so:b.so` or `sh -c 'exec ./a.py'`, may name a file, a folder or
+// a program on the PATH. Code and configuration then count by their content, and a folder by its path too. Any other
+// file counts by its name, since it may be a log or state that the worker writes.
+
+// A command that the user gave as `text`. Its words are secret if variables were expanded in it.
+void add_command(Setup& setup, std::string_view text, const std::vector<std::string>& words);
+void add_variable_value(Setup& setup, const std::string& value);
+// Only the code that the word names, and not the word.
+void add_code_in(Setup& setup, const std::string& word);
+
 }  // namespace pqtrial

@@ -43,7 +43,7 @@ Toolchain toolchain_with(const std::string& program) {
     }
   }
   std::ranges::sort(programs);
-  throw InputError(fmt::format("no toolchain has a program called \"{}\". Name one of {}", program, joined(programs)));
+  throw InputError("no toolchain has a program called \"{}\". Name one of {}", program, joined(programs));
 }
 
 // The first number that the program prints. Empty if it fails, as rustup's programs do until it has a toolchain.
@@ -75,8 +75,8 @@ Path find_tool(const std::string& wanted) {
                              : fmt::format("{} is {}, older than {}", path.string(), version, oldest);
   }
   if (!oldest.empty() && is_older(recipe.version, oldest)) {
-    throw InputError(fmt::format("{}, and the pinned {} is only {}. Install {} or later", reason, toolchain.name,
-                                 recipe.version, oldest));
+    throw InputError("{}, and the pinned {} is only {}. Install {} or later", reason, toolchain.name, recipe.version,
+                     oldest);
   }
   if (recipe.is_built()) return recipe.prefix() / "env/bin" / program;
   log_step(fmt::format("{} {} {} ({}) into {}, because {}", kToolchainStep, toolchain.name, recipe.version,

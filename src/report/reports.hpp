@@ -21,4 +21,21 @@ void csv_report(const Bundle& bundle, const bench::Results* timings, const std::
 [[nodiscard]] std::string comparison_text(const Comparison& comparison, const Answer& answer);
 [[nodiscard]] std::string comparison_json(const Comparison& comparison, const Answer& answer);
 
+// One case of a bundle, in full, for a terminal. `finding` is the one that the case belongs to, if any.
+[[nodiscard]] std::string explain(const Plan& plan, const Record& record, const Finding* finding);
+
+// The command that runs this one case again, for a POSIX shell. Empty if `run` cannot.
+[[nodiscard]] std::string rerun_command(const Plan& plan, const Case& c);
+
+// File names with their contents: each step's inputs, its outputs and what was expected of them. No secrets.
+[[nodiscard]] std::map<std::string, Value> files_of(const Case& c);
+
+// Views of a replay of files: what became of each file, and the IETF hackathon's compatibility table.
+// For a terminal. `now` is in ISO 8601.
+[[nodiscard]] std::string inventory_summary(const Inventory& inventory, std::string_view now);
+[[nodiscard]] std::string inventory_json(const Inventory& inventory);
+
+// The R5 format, for each consumer in the bundle.
+[[nodiscard]] std::map<Impl, std::string> compatibility_tables(const Bundle& bundle, const Inventory& inventory);
+
 }  // namespace pqtrial

@@ -28,9 +28,8 @@ std::string View::reproducer(const Finding& finding) const {
 
 std::vector<Impl> in_order(const Plan& plan, const std::set<Impl>& impls) {
   std::vector<Impl> ordered;
-  for (const Implementation& impl : plan.implementations) {
+  for (const Implementation& impl : plan.implementations)
     if (impls.contains(&impl)) ordered.push_back(&impl);
-  }
   return ordered;
 }
 
@@ -45,12 +44,11 @@ std::string remarks_on(const Implementation& impl) {
 }
 
 std::string listed(const Counts& counts) {
-  std::string text;
+  std::vector<std::string> parts;
   for (const Verdict verdict : all_of<Verdict>()) {
-    if (counts[verdict] == 0) continue;
-    text.append(text.empty() ? "" : ", ").append(with_commas(counts[verdict])).append(" ").append(name_of(verdict));
+    if (counts[verdict] > 0) parts.push_back(fmt::format("{} {}", with_commas(counts[verdict]), name_of(verdict)));
   }
-  return text;
+  return joined(parts);
 }
 
 Table suite_table(const Tally& tally) {
@@ -68,10 +66,8 @@ Table suite_table(const Tally& tally) {
 }
 
 std::vector<const Gap*> gaps_by_size(const Tally& tally) {
-  std::vector<const Gap*> gaps;
-  for (const Gap& gap : tally.gaps()) gaps.push_back(&gap);
-  std::ranges::sort(gaps,
-                    [](const Gap* a, const Gap* b) { return a->count != b->count ? a->count > b->count : a < b; });
+  auto gaps = mapped(tally.gaps(), [](const Gap& gap) { return &gap; });
+  std::ranges::sort(gaps, {}, [](const Gap* gap) { return std::pair(~gap->count, gap); });
   return gaps;
 }
 

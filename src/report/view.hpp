@@ -1,7 +1,7 @@
 // What every report shows: a finished bundle, summed up.
 #pragma once
 
-#include "answer/summary.hpp"
+#include "answer/answer.hpp"
 #include "findings/labels.hpp"
 #include "report/text/table.hpp"
 

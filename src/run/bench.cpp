@@ -7,7 +7,6 @@
 #include "bench/results.hpp"
 #include "run/commands.hpp"
 #include "suites/catalogue.hpp"
-#include "suites/precheck.hpp"
 
 namespace pqtrial {
 namespace {
@@ -18,7 +17,7 @@ constexpr double kMaxBatchMs = 1000, kMaxBudget = 86'400;
 void check_method(const bench::Method& method) {
   if (method.batches < 2 || method.batches > kMaxBatches) throw InputError("--batches is from 2 to 10,000");
   if (method.launches < 1 || method.launches > method.batches) {
-    throw InputError(fmt::format("--launches is from 1 to the number of --batches, which is {}", method.batches));
+    throw InputError("--launches is from 1 to the number of --batches, which is {}", method.batches);
   }
   if (!(method.batch_ms > 0 && method.batch_ms <= kMaxBatchMs)) throw InputError("--batch-ms is above 0, up to 1,000");
   if (!(method.budget > 0 && method.budget <= kMaxBudget)) throw InputError("--budget is above 0, up to 86,400");
@@ -30,8 +29,7 @@ void narrow_to_profile(Plan& plan, Schedule& schedule) {
       return family.standing == Family::Standing::standard && !family.traits.is_slow;
     };
     std::erase_if(plan.sets, [&](const ParameterSet* set) { return !is_timed(*set->family); });
-    schedule.omit(
-        fmt::format("Only {} are timed. --profile full, or --set, adds the others.", family_names(is_timed, "and")));
+    schedule.omit("Only {} are timed. --profile full, or --set, adds the others.", family_names(is_timed, "and"));
   } else {
     narrow_sets(plan, schedule);
   }
@@ -50,8 +48,7 @@ bool has_passed(const Case& precheck, const Tally& tally) {
 Exit run_bench(BenchOptions options) {
   const bench::Method& method = options.method;
   check_method(method);
-  const auto published =
-      options.published.empty() ? std::vector<bench::Published>{} : bench::read_published(options.published);
+  const auto published = bench::read_published(options.published);
   Plan plan = new_plan("bench", options);
   plan.suites = {std::string(kPrecheckSuite), std::string(kCertificateSuite)};
   plan.options = {{"launches", std::to_string(method.launches)},

@@ -1,7 +1,7 @@
 // What each command does. It takes its options as the user gave them, prints its result, and returns its exit status.
 #pragma once
 
-#include "bench/schedule.hpp"
+#include "bench/stopwatch.hpp"
 #include "report/estimate/estimate.hpp"
 #include "run/trial.hpp"
 

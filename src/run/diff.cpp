@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "answer/summary.hpp"
+#include "answer/answer.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "findings/diff.hpp"
 #include "findings/labels.hpp"
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
 
@@ -25,13 +25,9 @@ std::string list_of(std::string_view title, const std::vector<std::string>& line
 }
 
 std::vector<std::string> lines_of(const std::vector<Finding>& findings) {
-  std::vector<std::string> lines;
-  lines.reserve(findings.size());
-  for (const Finding& finding : findings) {
-    lines.push_back(fmt::format("{}  {} ({}) · {}", outcome_of(finding.verdict), finding.title, finding.clause,
-                                set_names(finding.sets)));
-  }
-  return lines;
+  return mapped(findings, [](const Finding& f) {
+    return fmt::format("{}  {} ({}) · {}", outcome_of(f.verdict), f.title, f.clause, set_names(f.sets));
+  });
 }
 
 std::vector<std::string> lines_of(const std::vector<Change>& changes, Kind kind) {
@@ -126,8 +122,8 @@ Answer diff_benchmarks(const Bundle& before, const Bundle& after, double thresho
   }
   if (changes.overlaps) write_stdout(format_sections({section}) + '\n');
   if (const std::string difference = host_difference(before.plan(), after.plan()); !difference.empty()) {
-    throw InputError(fmt::format(
-        "the benchmarks ran on different hosts, so no threshold applies: {}. Time both on one machine", difference));
+    throw InputError("the benchmarks ran on different hosts, so no threshold applies: {}. Time both on one machine",
+                     difference);
   }
   return answer_diff(changes);
 }
@@ -144,7 +140,7 @@ Exit diff_bundles(const std::string& earlier, const std::string& later, double t
   for (const std::string& folder : {earlier, later}) {
     const Audit result = full_audit(folder);
     if (result.problems.empty()) continue;
-    log_to_stderr(fmt::format("error: {} does not verify: {}", folder, result.problems[0]));
+    log_to_stderr("error: {} does not verify: {}", folder, result.problems[0]);
     return Exit::failed;
   }
   const Bundle before(earlier);

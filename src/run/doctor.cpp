@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "findings/labels.hpp"
 #include "run/commands.hpp"
-#include "suites/adapter_check.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -27,16 +27,15 @@ std::optional<std::string> complaint_about(const Record& record) {
 
 bool check_hello(const Implementation& impl) {
   const std::vector<std::string> faults = hello_faults(impl);
-  std::string text = printable_line(
-      fmt::format("{}: {} {} offers {}", impl.label, impl.library, impl.version, counted(impl.sets.size(), "set")));
+  std::string text =
+      printable_line("{}: {} {} offers {}", impl.label, impl.library, impl.version, counted(impl.sets.size(), "set"));
   text += printable_lines(faults, "  wrong  hello: ");
   if (impl.files.empty())
     text += "  note   hello: it names no `file`, so the evidence cannot say which build was tried\n";
   if (!impl.unknown.empty())
     text +=
         printable_line("  note   hello: passed over, since this pqtrial does not know them: " + joined(impl.unknown));
-  if (!impl.variant.empty())
-    text += printable_line(fmt::format("  note   its {} variant has no known answers", impl.variant));
+  if (!impl.variant.empty()) text += printable_line("  note   its {} variant has no known answers", impl.variant);
   write_stdout(text);
   return faults.empty();
 }

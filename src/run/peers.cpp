@@ -59,7 +59,7 @@ Exit install_peers(const std::vector<std::string>& names) {
   for (const std::string& given : names) {
     for (const std::string& name : given == "all" ? peer_names() : std::vector{given}) {
       const Spec spec = parse_spec(name);
-      if (!spec.path.empty()) throw InputError(fmt::format("your own build needs no install: use --impl {}", name));
+      if (!spec.path.empty()) throw InputError("your own build needs no install: use --impl {}", name);
       const Peer peer = load_peer(spec.name);
       wanted.emplace_back(peer, spec.version.empty() ? peer.version : spec.version);
     }
@@ -67,11 +67,11 @@ Exit install_peers(const std::vector<std::string>& names) {
   std::vector<std::string> missing;
   for (const auto& [peer, version] : wanted) {
     try {
-      if (!is_current(peer, version)) log_to_stderr(fmt::format("installing {} {} ...", peer.name, version));
+      if (!is_current(peer, version)) log_to_stderr("installing {} {} ...", peer.name, version);
       install(peer, version);
       write_stdout(fmt::format("{} {} is installed\n", peer.name, version));
     } catch (const TrialError& error) {
-      log_to_stderr(fmt::format("error: {}", error.what()));
+      log_to_stderr("error: {}", error.what());
       missing.push_back(version == peer.version ? peer.name : fmt::format("{}@{}", peer.name, version));
     }
   }

@@ -6,17 +6,17 @@
 #include "base/console.hpp"
 #include "base/system.hpp"
 #include "findings/usability.hpp"
-#include "report/exports/hackathon.hpp"
+#include "report/reports.hpp"
 #include "run/commands.hpp"
 #include "suites/replay/replay.hpp"
-#include "verify/consistency.hpp"
+#include "verify/audit.hpp"
 
 namespace pqtrial {
 namespace {
 
 Impl start_checker(Plan& plan, Pool& pool) {
   const auto named = std::ranges::find(plan.implementations, "reference", &Implementation::spec);
-  return named != plan.implementations.end() ? &*named : start_partner(free_label(plan, "reference"), plan, pool);
+  return named != plan.implementations.end() ? &*named : start_partner(plan, pool);
 }
 
 Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
@@ -29,9 +29,9 @@ Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
   std::vector<Stored> stored = stored_in(bundle, plan, schedule);
   if (stored.empty()) {
     throw TrialError(
-        fmt::format("{} holds no artifacts of these sets. They come from the interop and formats suites of "
-                    "a run with --keep all",
-                    options.source));
+        "{} holds no artifacts of these sets. They come from the interop and formats suites of "
+        "a run with --keep all",
+        options.source);
   }
   replay_groups(plan, checker, std::move(stored), schedule);
   return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out);
@@ -75,9 +75,8 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
   if (options.keep_secrets) {
     log_to_stderr("warning: with --keep-secrets, the bundle holds your private keys");
     plan.options[kKeepSecrets] = "yes";
-    for (Artifact& artifact : inventory.artifacts) {
+    for (Artifact& artifact : inventory.artifacts)
       for (auto& [field, value] : artifact.parts) value.secret = false;
-    }
   }
   Schedule schedule;
   replay_groups(plan, checker, stored_in(inventory, plan, schedule), schedule);

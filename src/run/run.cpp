@@ -5,7 +5,7 @@
 #include "peers/spec.hpp"
 #include "run/commands.hpp"
 #include "suites/catalogue.hpp"
-#include "verify/consistency.hpp"
+#include "verify/audit.hpp"
 
 namespace pqtrial {
 namespace {
@@ -16,7 +16,7 @@ Shard parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
   const Shard shard{parse_count(text.substr(0, slash)).value_or(0), parse_count(text.substr(slash + 1)).value_or(0)};
   if (slash == std::string_view::npos || shard.index < 1 || shard.index > shard.count) {
-    throw InputError(fmt::format("--shard is \"{}\", but must be I/N, with I from 1 to N", text));
+    throw InputError("--shard is \"{}\", but must be I/N, with I from 1 to N", text);
   }
   return shard;
 }
@@ -47,11 +47,7 @@ Exit run_suites(RunOptions options) {
   Pool pool(options.limits());
   start_workers(options, plan, pool);
   const std::vector<Impl> on_trial = subjects(plan);
-  if (needs_partner(plan) && on_trial.size() == 1 && on_trial[0]->spec != "reference") {
-    std::string label = "reference";
-    while (plan.labelled(label)) label += '+';
-    start_partner(label, plan, pool);
-  }
+  if (needs_partner(plan) && on_trial.size() == 1 && on_trial[0]->spec != "reference") start_partner(plan, pool);
   schedule_suites(plan, schedule);
   return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out, expected);
 }
@@ -65,8 +61,8 @@ Exit run_comparison(const std::string& old_spec, const std::string& new_spec, Tr
   start_workers(options, plan, pool);
   for (const Implementation& impl : plan.implementations) {
     if (impl.variant.empty()) continue;
-    throw TrialError(fmt::format("{} is a {} variant. Its algorithms are not the standard's, so it cannot be compared",
-                                 impl.label, impl.variant));
+    throw TrialError("{} is a {} variant. Its algorithms are not the standard's, so it cannot be compared", impl.label,
+                     impl.variant);
   }
   schedule_suites(plan, schedule);
   return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out);

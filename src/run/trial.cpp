@@ -10,9 +10,9 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "engine/shards.hpp"
 #include "report/reports.hpp"
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
+#include "suites/suite.hpp"
 
 namespace pqtrial {
 namespace {
@@ -59,15 +59,11 @@ struct FinishedGroup {
 void commit(const FinishedGroup& done, UnsealedBundle& unsealed) {
   for (const auto& [impl, what] : done.results.interruptions) {
     std::string line;
-    JsonWriter(line)
-        .object()
-        .member("kind", "interruption")
-        .member("impl", impl->label)
-        .member("group", done.encoded.entry.id)
-        .member("what", what)
-        .end_object();
+    JsonWriter json(line);
+    json.object().member("kind", "interruption").member("impl", impl->label).member("group", done.encoded.entry.id);
+    json.member("what", what).end_object();
     unsealed.writer->measure(line);
-    log_to_stderr(fmt::format("note: {}: {}, from outside. Its requests were sent again", impl->label, what));
+    log_to_stderr("note: {}: {}, from outside. Its requests were sent again", impl->label, what);
   }
   unsealed.writer->append(done.encoded);
   for (const Record* record : done.encoded.kept) unsealed.tally.add(*record);
@@ -105,16 +101,16 @@ std::vector<const ParameterSet*> choose_sets(const std::vector<std::string>& pat
     }
     if (!matched) {
       throw InputError(
-          fmt::format("no parameter set matches \"{}\". The standards have ML-KEM-{{512,768,1024}}, "
-                      "ML-DSA-{{44,65,87}} and SLH-DSA-{{SHA2,SHAKE}}-{{128,192,256}}{{s,f}}",
-                      pattern));
+          "no parameter set matches \"{}\". The standards have ML-KEM-{{512,768,1024}}, "
+          "ML-DSA-{{44,65,87}} and SLH-DSA-{{SHA2,SHAKE}}-{{128,192,256}}{{s,f}}",
+          pattern);
     }
   }
   return {chosen.begin(), chosen.end()};
 }
 
 Plan new_plan(std::string command, TrialOptions& options) {
-  if (options.jobs > kMaxJobs) throw InputError(fmt::format("--jobs is at most {}", kMaxJobs));
+  if (options.jobs > kMaxJobs) throw InputError("--jobs is at most {}", kMaxJobs);
   if (valid_utf8(options.seed) != options.seed) throw InputError("--seed must be UTF-8 text");
   if (options.resume && options.out.empty()) throw InputError("--resume needs the --out of the run to go on with");
   Plan plan;
@@ -139,8 +135,7 @@ UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOpt
   plan.omissions = std::move(schedule.omissions);
   for (const ParameterSet* set : plan.sets) {
     const auto offers = [&](const Implementation& impl) { return impl.offers(*set); };
-    if (set->family->standing != Family::Standing::draft || std::ranges::none_of(plan.implementations, offers))
-      continue;
+    if (!set->is_draft() || std::ranges::none_of(plan.implementations, offers)) continue;
     plan.omissions.insert(plan.omissions.begin(),
                           fmt::format("Any other version of {}, which is a draft and no standard: this is {}.",
                                       set->name, set->family->document));

@@ -35,7 +35,7 @@ struct TrialOptions : ImplOptions {
 // Adds the named implementations to the plan, starts a worker for each, and waits for their hellos.
 void start_workers(const ImplOptions& options, Plan& plan, Pool& pool);
 // Adds the reference as the partner, and starts it.
-Impl start_partner(const std::string& label, Plan& plan, Pool& pool);
+Impl start_partner(Plan& plan, Pool& pool);
 
 // It has all its records, but no reports and no manifest yet.
 struct UnsealedBundle {

@@ -11,7 +11,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "formats/vectors/cache.hpp"
-#include "formats/wycheproof/export.hpp"
+#include "formats/wycheproof/wycheproof.hpp"
 #include "run/commands.hpp"
 
 namespace pqtrial {
@@ -83,7 +83,7 @@ Exit fetch_vectors(const std::string& mirror, const std::string& release) {
       got.failure = fmt::format("its SHA-256 is {}, not the pinned {}", hash, file.sha256);
     }
     if (!got.failure.empty()) {
-      log_to_stderr(fmt::format("error: {}: {}", file.relative_path(), got.failure));
+      log_to_stderr("error: {}: {}", file.relative_path(), got.failure);
       if (got.reached) continue;
       log_to_stderr("Check the network, or name a server that you can reach with --mirror ADDRESS");
       break;
@@ -126,8 +126,8 @@ Exit export_vectors(const TrialOptions& options) {
   };
   const std::size_t others = std::erase_if(sets, [&](const ParameterSet* set) { return !has_schemas(*set->family); });
   if (sets.empty())
-    throw InputError(fmt::format("Wycheproof's format holds only {}. Name one of them with --set",
-                                 family_names(has_schemas, "and")));
+    throw InputError("Wycheproof's format holds only {}. Name one of them with --set",
+                     family_names(has_schemas, "and"));
   if (options.out.empty()) throw InputError("--out needs the name of a new or empty folder");
   require_vacant(options.out);
   make_folder(options.out);

@@ -19,10 +19,7 @@ Exit refuse(const std::string& bundle, const Audit& result) {
 
 // Returns what each of the checks showed.
 std::vector<std::string> check_against_sources(const VerifyOptions& options, const Bundle& bundle, Audit& result) {
-  std::vector<std::string> shown;
-  shown.reserve(options.binaries.size() + 2);
-  for (const std::string& binary : options.binaries)
-    shown.push_back(check_against_binary(bundle.plan(), binary, result));
+  auto shown = mapped(options.binaries, [&](auto& path) { return check_against_binary(bundle.plan(), path, result); });
   if (!options.vectors.empty()) shown.push_back(check_against_vectors(bundle.folder(), options.vectors, result));
   if (options.reference) {
     const ImplOptions reference{.specs = {"reference"}};
@@ -83,16 +80,16 @@ Exit verify_and_sign(const std::string& folder, const std::string& key_file) {
   const SigningKey key = SigningKey::read_private(key_file);
   Audit result = full_audit(folder);
   if (!result.problems.empty()) {
-    log_to_stderr(fmt::format("error: {} does not verify, so it is not signed: {}", folder, result.problems[0]));
+    log_to_stderr("error: {} does not verify, so it is not signed: {}", folder, result.problems[0]);
     return Exit::failed;
   }
   std::erase(result.unlisted, kSignatureFile);
   if (!result.unlisted.empty()) {
-    throw InputError(fmt::format("{} holds files that are not evidence: {}. Move them out, and sign again", folder,
-                                 joined(result.unlisted)));
+    throw InputError("{} holds files that are not evidence: {}. Move them out, and sign again", folder,
+                     joined(result.unlisted));
   }
   sign_bundle(Bundle(folder), key);
-  write_stdout(printable_line(fmt::format("Signed {} with the key whose SHA-256 is {}.", folder, key.id())));
+  write_stdout(printable_line("Signed {} with the key whose SHA-256 is {}.", folder, key.id()));
   return Exit::ok;
 }
 

@@ -6,7 +6,6 @@
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "report/reports.hpp"
-#include "report/text/explain.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
 
@@ -17,12 +16,11 @@ constexpr std::size_t kMaxSuggested = 20;
 constexpr std::uint64_t kMaxWritten = 1 << 30;
 
 [[noreturn]] void no_such_id(const Bundle& bundle, const std::string& id, const std::vector<Finding>& findings) {
-  std::vector<std::string_view> ids;
-  for (const Finding& finding : first_few(kMaxSuggested, findings)) ids.emplace_back(finding.id);
-  throw InputError(fmt::format(
-      "{} has no case and no finding with the id \"{}\". The cases' ids are in its records.jsonl{}. {}",
-      bundle.folder().string(), id, bundle.plan().keep_all ? "" : ", where this run kept only FAIL and LENIENT",
-      ids.empty() ? "It has no findings" : "Among its findings are " + joined(ids)));
+  const auto ids = mapped(first_few(kMaxSuggested, findings), &Finding::id);
+  throw InputError("{} has no case and no finding with the id \"{}\". The cases' ids are in its records.jsonl{}. {}",
+                   bundle.folder().string(), id,
+                   bundle.plan().keep_all ? "" : ", where this run kept only FAIL and LENIENT",
+                   ids.empty() ? "It has no findings" : "Among its findings are " + joined(ids));
 }
 
 void write_values(const Case& c, const Path& folder, Readers readers) {
@@ -32,7 +30,7 @@ void write_values(const Case& c, const Path& folder, Readers readers) {
   if (size > kMaxWritten) throw InputError("the case's values take more than the limit of 1 GiB");
   make_folder(folder, readers);
   for (const auto& [name, value] : files) write_file(folder / name, as_text(*c.bytes_of(value)), readers);
-  write_stdout(printable_line(fmt::format("Wrote {} to {}.", counted(files.size(), "file"), folder.string())));
+  write_stdout(printable_line("Wrote {} to {}.", counted(files.size(), "file"), folder.string()));
 }
 
 constexpr std::uint64_t kMaxAllowance = 1 << 24;
@@ -106,10 +104,9 @@ Exit explain_case(const std::string& folder, const std::string& id, const std::s
 }
 
 Exit print_estimate(const EstimateOptions& options) {
-  if (options.allowance > kMaxAllowance) throw InputError(fmt::format("--allowance is at most {}", kMaxAllowance));
+  if (options.allowance > kMaxAllowance) throw InputError("--allowance is at most {}", kMaxAllowance);
   const std::vector<bench::Term> mix = bench::parse_mix(options.mix);
-  const auto published =
-      options.published.empty() ? std::vector<bench::Published>{} : bench::read_published(options.published);
+  const auto published = bench::read_published(options.published);
   std::deque<Bundle> bundles;
   std::vector<GivenBundle> given;
   std::vector<bench::Sizes> measured;

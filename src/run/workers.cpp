@@ -5,7 +5,6 @@
 
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "peers/setup.hpp"
 #include "peers/spec.hpp"
 #include "run/trial.hpp"
 
@@ -25,8 +24,7 @@ Settings by_label(const char* option, const std::vector<std::string>& texts, con
     } else if (label_optional && text.find('=') >= text.find(' ')) {
       for (const Spec& each : specs) settings.emplace(each.label, text);
     } else {
-      throw InputError(
-          fmt::format("{} must start with an implementation's label and `=`, such as {}=", option, specs[0].label));
+      throw InputError("{} must start with an implementation's label and `=`, such as {}=", option, specs[0].label);
     }
   }
   return settings;
@@ -44,8 +42,8 @@ std::vector<Spec> parse_specs(const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {
     Spec spec = parse_spec(text);
     if (std::ranges::find(specs, spec.label, &Spec::label) != specs.end()) {
-      throw InputError(fmt::format("two implementations have the label {}. Give one its own: --impl other={}",
-                                   spec.label, spec.without_label()));
+      throw InputError("two implementations have the label {}. Give one its own: --impl other={}", spec.label,
+                       spec.without_label());
     }
     specs.push_back(std::move(spec));
   }
@@ -102,8 +100,8 @@ void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
   }
 }
 
-Impl start_partner(const std::string& label, Plan& plan, Pool& pool) {
-  start_workers({.specs = {label + "=reference"}}, plan, pool);
+Impl start_partner(Plan& plan, Pool& pool) {
+  start_workers({.specs = {plan.free_label("reference") + "=reference"}}, plan, pool);
   plan.implementations.back().role = Implementation::Role::partner;
   return &plan.implementations.back();
 }

@@ -1,4 +1,4 @@
-#include "suites/adapter_check.hpp"
+#include "suites/catalogue.hpp"
 
 #include <fmt/core.h>
 

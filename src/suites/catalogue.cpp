@@ -40,10 +40,7 @@ constexpr Suite kSuites[] = {
     {"configuration", "Not compared", "Variants, and sets of no standard."},
     {"gate", "Gate", "What must hold before a call is timed."}};
 
-template <class Names>
-bool has(const Names& names, const Suite& suite) {
-  return std::ranges::find(names, suite.name) != names.end();
-}
+bool has(const auto& names, const Suite& suite) { return std::ranges::count(names, suite.name) > 0; }
 
 }  // namespace
 
@@ -73,9 +70,8 @@ const Suite& suite_named(std::string_view name) {
 
 std::vector<std::string> suite_names() {
   std::vector<std::string> names;
-  for (const Suite& suite : kSuites) {
+  for (const Suite& suite : kSuites)
     if (suite.add_groups != nullptr) names.emplace_back(suite.name);
-  }
   return names;
 }
 
@@ -87,15 +83,15 @@ void apply_profile(Plan& plan, const std::vector<std::string>& named_suites, boo
     const bool taken = named_suites.empty() ? usual.empty() || has(usual, suite) : has(named_suites, suite);
     (taken ? plan.suites : left_out).emplace_back(suite.name);
   }
-  if (!left_out.empty()) schedule.omit(fmt::format("Suites not run: {}.", joined(left_out)));
+  if (!left_out.empty()) schedule.omit("Suites not run: {}.", joined(left_out));
 
   std::erase_if(plan.sets, [](const ParameterSet* set) { return set->is_bench_only(); });
   if (sets_are_named) {
-    schedule.omit(fmt::format("Only the {} that --set names.", counted(plan.sets.size(), "parameter set")));
+    schedule.omit("Only the {} that --set names.", counted(plan.sets.size(), "parameter set"));
   } else {
     narrow_sets(plan, schedule);
   }
-  if (!plan.only.empty()) schedule.omit(fmt::format("Only the case {}.", plan.only));
+  if (!plan.only.empty()) schedule.omit("Only the case {}.", plan.only);
   if (plan.shard.count > 1) schedule.omit(std::string(kShardOmission));
   if (!plan.keep_all)
     schedule.omit("Only the records of FAIL and LENIENT are kept; of the others, counts and digests.");
@@ -104,7 +100,7 @@ void apply_profile(Plan& plan, const std::vector<std::string>& named_suites, boo
 Plan whole_plan(Profile profile) {
   Plan plan;
   plan.profile = profile;
-  for (const ParameterSet& set : parameter_sets()) plan.sets.push_back(&set);
+  plan.sets = mapped(parameter_sets(), [](const ParameterSet& set) { return &set; });
   Schedule unused;
   apply_profile(plan, {}, false, unused);
   return plan;

@@ -1,4 +1,4 @@
-// The suites by name, and what each profile takes of them.
+// The suites by name, what each profile takes of them, and the cases of `doctor` and `bench`.
 #pragma once
 
 #include "suites/suite.hpp"
@@ -35,5 +35,20 @@ void narrow_sets(Plan& plan, Schedule& schedule);
 // Whether any of the plan's suites has one library consume what another made.
 [[nodiscard]] bool needs_partner(const Plan& plan);
 void schedule_suites(const Plan& plan, Schedule& schedule);
+
+// The cases behind `pqtrial doctor`: one known answer for each thing that a worker declares.
+// Each case's rule names the feature, and says what a failure most likely means for the adapter.
+[[nodiscard]] std::vector<Case> adapter_check_cases(Impl impl, const ParameterSet& set);
+// What is amiss in the hello itself, a sentence each.
+[[nodiscard]] std::vector<std::string> hello_faults(const Implementation& impl);
+
+// The precheck of a benchmark: one case for each implementation and set. Its repeated steps are the very calls
+// that get timed, so that no error path and no call that skips its work is mistaken for a quick one.
+inline constexpr std::string_view kPrecheckSuite = "gate";
+inline constexpr std::string_view kCertificateSuite = "certificate";
+
+// Schedules the prechecks, and a certificate for each signer that can issue one. The cases returned share their steps
+// with those that run, so afterwards they hold the replies.
+[[nodiscard]] std::vector<Case> precheck_groups(const Plan& plan, Schedule& schedule);
 
 }  // namespace pqtrial

@@ -19,7 +19,7 @@ void configuration_groups(const Plan& plan, Schedule& schedule) {
       if (!set->has_reference()) break;
     }
   }
-  if (!cases.empty()) schedule.groups.push_back({"configuration", 1, [cases] { return cases; }});
+  if (!cases.empty()) schedule.add("configuration", std::move(cases));
 }
 
 }  // namespace pqtrial

@@ -115,9 +115,8 @@ struct Target {
     for (const Impl impl : impls) {
       if (with_lengths && (field == Field::ct || field == Field::sig)) cases.push_back(unchanged(impl));
       for (const auto& [name, offset] : places) cases.push_back(changed(impl, name, Edit::flip(offset, 0x01), true));
-      for (const auto& [name, edit] : lengths) {
+      for (const auto& [name, edit] : lengths)
         if (with_lengths) cases.push_back(resized(impl, name, edit));
-      }
     }
     return cases;
   }
@@ -137,9 +136,9 @@ void plan_sweep(const Plan& plan, const Target& target, Schedule& schedule) {
     cost += shares.back() * cost_on({impl}, set, target.op());
     if (shares.back() < places) {
       schedule.omit(
-          fmt::format("mutation: {} gets evenly spread {} of {} in place of all, as many as fit an estimated {:.2g} s "
-                      "for each set and part.",
-                      impl->label, bits ? "bits" : "bytes", set.family->name, 1e-6 * static_cast<double>(budget)));
+          "mutation: {} gets evenly spread {} of {} in place of all, as many as fit an estimated {:.2g} s "
+          "for each set and part.",
+          impl->label, bits ? "bits" : "bytes", set.family->name, 1e-6 * static_cast<double>(budget));
     }
   }
   const std::size_t count = std::ranges::max(shares);

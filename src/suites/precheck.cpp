@@ -1,4 +1,4 @@
-#include "suites/precheck.hpp"
+#include "suites/catalogue.hpp"
 
 #include <fmt/core.h>
 
@@ -35,7 +35,7 @@ class PrecheckBuilder {
 
   Case certificate() && {
     c_ = Case(kCertificateSuite, set_, {impl_}, "self-signed", kIssues);
-    // The context rows have no seeds.
+    // The bench-only sets have no seeds.
     Input key = set_.is_bench_only() ? make_keys(call::keygen()).secret : Input{Field::seed, seed()};
     c_.accept(impl_, {Op::issue, {std::move(key)}}, Verdict::not_applicable, "refuses to issue a certificate");
     return std::move(c_);
@@ -112,11 +112,10 @@ class PrecheckBuilder {
   Case c_;
 };
 
-void add_to_schedule(Case c, Schedule& schedule) {
+void add_to_schedule(const Case& c, Schedule& schedule) {
   std::uint64_t cost = 1;
   for (const auto& step : c.steps) cost += cost_on(c.impls, *c.set, step->call.op);
-  std::string id = c.id;
-  schedule.groups.push_back({std::move(id), cost, [c = std::move(c)] { return std::vector{c}; }});
+  schedule.add(c.id, {c}, cost);
 }
 
 }  // namespace

@@ -11,20 +11,12 @@ namespace {
 
 std::vector<Impl> offering(std::vector<Impl> impls, std::string_view suite, const ParameterSet& set,
                            Schedule& schedule) {
-  const auto lacks = [&](Impl impl) { return !impl->offers(set); };
-  std::vector<Impl> absent;
-  std::ranges::copy_if(impls, std::back_inserter(absent), lacks);
-  if (!absent.empty()) {
-    const auto build = [suite, &set, absent] {
-      std::vector<Case> cases;
-      cases.reserve(absent.size());
-      for (const Impl impl : absent) cases.push_back(not_applicable(suite, set, {impl}, "all", impl->why_not(set)));
-      return cases;
-    };
-    schedule.groups.push_back({fmt::format("{}/{}/not-offered", suite, set.name), 1, build});
+  std::vector<Case> cases;
+  for (const Impl impl : impls) {
+    if (!impl->offers(set)) cases.push_back(not_applicable(suite, set, {impl}, "all", impl->why_not(set)));
   }
-  std::erase_if(impls, lacks);
-  return impls;
+  if (!cases.empty()) schedule.add(fmt::format("{}/{}/not-offered", suite, set.name), std::move(cases));
+  return filtered(std::move(impls), [&](Impl impl) { return impl->offers(set); });
 }
 
 // Calls `use` with the reference's view of a message.
@@ -37,14 +29,16 @@ auto as_reference(const Message& message, Use use) {
 
 }  // namespace
 
+void Schedule::add(std::string id, std::vector<Case> cases, std::uint64_t cost) {
+  groups.push_back({std::move(id), cost, [cases = std::move(cases)] { return cases; }});
+}
+
 void Schedule::omit(std::string sentence) {
   if (std::ranges::find(omissions, sentence) == omissions.end()) omissions.push_back(std::move(sentence));
 }
 
 std::vector<const ParameterSet*> testable_sets(const Plan& plan) {
-  std::vector<const ParameterSet*> sets = plan.sets;
-  std::erase_if(sets, [](const ParameterSet* set) { return !set->has_reference(); });
-  return sets;
+  return filtered(plan.sets, &ParameterSet::has_reference);
 }
 
 std::vector<Impl> subjects(const Plan& plan) {

@@ -1,6 +1,7 @@
 // What suites share. A suite turns a plan into groups of cases, and knows nothing of processes or of any one library.
 #pragma once
 
+#include "base/text.hpp"
 #include "model/case.hpp"
 #include "model/plan.hpp"
 
@@ -12,8 +13,14 @@ struct Schedule {
   std::vector<std::string> omissions;
   std::vector<HashedFile> inputs;
 
+  // A group whose cases take no work to build.
+  void add(std::string id, std::vector<Case> cases, std::uint64_t cost = 1);
   // Says, once, what was left out and by how much. Every report shows it.
   void omit(std::string sentence);
+  template <class First, class... Rest>
+  void omit(fmt::format_string<const First&, const Rest&...> format, const First& first, const Rest&... rest) {
+    omit(fmt::format(format, first, rest...));
+  }
 };
 
 // Signs any M′ under a key of its own, for about the cost of verifying it.
@@ -117,5 +124,8 @@ struct Sent {
 
 // `value` if the implementation has the feature that takes it.
 [[nodiscard]] std::optional<Value> if_taken(Impl impl, const ParameterSet& set, Feature feature, const Value& value);
+
+// The indexes of the shard's groups, in plan order. Shards are even in cost.
+[[nodiscard]] std::vector<std::size_t> groups_of_shard(const std::vector<Group>& groups, Shard shard);
 
 }  // namespace pqtrial

@@ -29,12 +29,12 @@ void require_equal(const Json& stored, const Json& computed) {
                                            : std::abs(found.number() - expected.number()) <=
                                                  kTolerance * std::max(std::abs(expected.number()), 1.0);
     if (!agrees) {
-      throw InputError(fmt::format("\"{}\" is {}, but the observations give {} for {}", expected.key(),
-                                   found.minified(), expected.minified(), subject_of(computed)));
+      throw InputError("\"{}\" is {}, but the observations give {} for {}", expected.key(), found.minified(),
+                       expected.minified(), subject_of(computed));
     }
   }
   if (stored.members().size() != members.size()) {
-    throw InputError(fmt::format("it has figures that the observations do not give for {}", subject_of(computed)));
+    throw InputError("it has figures that the observations do not give for {}", subject_of(computed));
   }
 }
 
@@ -48,9 +48,7 @@ void check_statistics(const Bundle& bundle) {
     if (next == computed.end()) throw InputError("no observations give this line");
     require_equal(line, document.parse(*next++));
   });
-  if (next != computed.end()) {
-    throw InputError(fmt::format("{} lacks {}", kMeasurementsFile, subject_of(document.parse(*next))));
-  }
+  if (next != computed.end()) throw InputError("{} lacks {}", kMeasurementsFile, subject_of(document.parse(*next)));
 }
 
 }  // namespace

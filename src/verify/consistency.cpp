@@ -1,4 +1,4 @@
-#include "verify/consistency.hpp"
+#include "verify/audit.hpp"
 
 #include <fmt/core.h>
 
@@ -34,11 +34,11 @@ void judge_again(const Record& record, Audit& audit) {
                       c.checks[stored.check].otherwise == stored.verdict &&
                       stored.verdict >= std::min(again.verdict, Verdict::vector_mismatch);
   if (stored.verdict != again.verdict && !unseen) {
-    throw InputError(fmt::format("{} is recorded as {}, but its steps give {}", c.id, name_of(stored.verdict),
-                                 name_of(again.verdict)));
+    throw InputError("{} is recorded as {}, but its steps give {}", c.id, name_of(stored.verdict),
+                     name_of(again.verdict));
   }
   if (!unseen && (stored.step != again.step || stored.check != again.check)) {
-    throw InputError(fmt::format("{} names another step or check than the one that decides it", c.id));
+    throw InputError("{} names another step or check than the one that decides it", c.id);
   }
   if (again.whole) {
     ++audit.judged;
@@ -202,7 +202,7 @@ void Audit::attempt(const std::function<void()>& check) {
 
 Audit audit(const Path& folder, unsigned jobs) {
   if (!std::filesystem::is_directory(folder))
-    throw InputError(fmt::format("{} is not a folder, so it is not a bundle", folder.string()));
+    throw InputError("{} is not a folder, so it is not a bundle", folder.string());
   Audit result;
   result.attempt([&] { check_bundle(Bundle(folder), jobs, result); });
   return result;
@@ -210,8 +210,7 @@ Audit audit(const Path& folder, unsigned jobs) {
 
 void require_sound(const Path& folder) {
   const Audit result = audit(folder, core_count());
-  if (!result.problems.empty())
-    throw InputError(fmt::format("{} does not verify: {}", folder.string(), result.problems[0]));
+  if (!result.problems.empty()) throw InputError("{} does not verify: {}", folder.string(), result.problems[0]);
 }
 
 }  // namespace pqtrial

@@ -1,4 +1,6 @@
-#include "verify/excuses.hpp"
+// A record says itself what follows when one of its checks does not hold, so an edit to `else` can excuse any failure.
+// These are the excuses that pqtrial's suites give. Bundles keep theirs for ever, so none is ever taken off the list.
+#include "verify/audit.hpp"
 
 #include <algorithm>
 
@@ -125,16 +127,11 @@ class CheckInCase {
 };
 
 Verdict failure_of(const Check& check) {
-  switch (check.kind) {
-    case Check::Kind::accepted:
-      return Verdict::rejected_valid;
-    case Check::Kind::refused:
-      return Verdict::accepted_invalid;
-    case Check::Kind::equals:
-      return Verdict::vector_mismatch;
-    default:
-      return Verdict::misbehaved;
-  }
+  // In the order of Check::Kind.
+  constexpr std::array kFailures{Verdict::rejected_valid, Verdict::accepted_invalid, Verdict::vector_mismatch,
+                                 Verdict::misbehaved, Verdict::misbehaved};
+  static_assert(kFailures.size() == kNames<Check::Kind>.size());
+  return kFailures[static_cast<std::size_t>(check.kind)];
 }
 
 }  // namespace

@@ -6,12 +6,11 @@
 #include "base/error.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
 #include "suites/suite.hpp"
 #include "verify/audit.hpp"
-#include "verify/excuses.hpp"
 
 namespace pqtrial {
 namespace {
@@ -236,10 +235,10 @@ std::string check_against_reference(const Bundle& bundle, Pool& pool, Impl refer
     if (!is_confirmed) unconfirmed.push_back(impl.label);
   }
   if (!confirms_any && audit.problem_count == 0) {
-    throw TrialError(fmt::format(
+    throw TrialError(
         "--reference shows nothing about {}: the bundle has no record of it that the reference can answer. It does not "
         "run variants, secrets, repeated calls or replayed artifacts. Leave out --reference to check the rest",
-        joined(unconfirmed)));
+        joined(unconfirmed));
   }
   return fmt::format("The reference gives the expected results of {}, and cannot answer the other {}.{}",
                      counted(retrial.confirmed, "record"), with_commas(bundle.manifest().records - retrial.confirmed),

@@ -44,28 +44,24 @@ std::string signed_bytes(ByteView payload) {
 
 Bytes decoded(const Json& json) {
   if (auto bytes = from_base64(json.text())) return *std::move(bytes);
-  throw InputError(fmt::format("\"{}\" is not Base64", json.key()));
+  throw InputError("\"{}\" is not Base64", json.key());
 }
 
 bool is_signed(const Bundle& bundle) {
   return std::filesystem::exists(std::filesystem::symlink_status(bundle.folder() / kSignatureFile));
 }
 
+Envelope envelope_in(const Json& json) {
+  if (json["payloadType"].text() != kPayloadType) throw InputError("it holds no in-toto statement");
+  Envelope envelope{decoded(json["payload"])};
+  for (const Json& one : json["signatures"].items()) envelope.signatures[one.text_or("keyid")] = decoded(one["sig"]);
+  return envelope;
+}
+
 Envelope read_envelope(const Bundle& bundle) {
   const Path path = bundle.folder() / kSignatureFile;
   const MappedFile file(path, kMaxEnvelope, MappedFile::Links::refuse);
-  try {
-    JsonDocument document;
-    const Json json = document.parse_padded(file.text());
-    if (json["payloadType"].text() != kPayloadType) throw InputError("it holds no in-toto statement");
-    Envelope envelope{decoded(json["payload"])};
-    for (const Json& signature : json["signatures"].items()) {
-      envelope.signatures[signature.text_or("keyid")] = decoded(signature["sig"]);
-    }
-    return envelope;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  return within([&] { return path.string(); }, [&] { return envelope_in(JsonDocument().parse_padded(file.text())); });
 }
 
 }  // namespace
@@ -74,8 +70,8 @@ void sign_bundle(const Bundle& bundle, const SigningKey& key) {
   const Bytes fresh = statement_of(bundle, Predicate::filled);
   Envelope envelope = is_signed(bundle) ? read_envelope(bundle) : Envelope{fresh};
   if (!is_about(bundle, envelope.payload)) {
-    throw InputError(fmt::format("{} has changed since it was signed. To sign it all the same, remove its {}",
-                                 bundle.folder().string(), kSignatureFile));
+    throw InputError("{} has changed since it was signed. To sign it all the same, remove its {}",
+                     bundle.folder().string(), kSignatureFile);
   }
   // An envelope has one statement, so the stored one stays while another key's signature rests on it.
   envelope.signatures.erase(key.id());

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "engine/wire.hpp"
 #include "evidence/bundle_writer.hpp"
-#include "evidence/plan_json.hpp"
+#include "evidence/encoding.hpp"
 #include "formats/acvp/acvp.hpp"
 #include "formats/keys/certificate.hpp"
 #include "formats/keys/pem.hpp"

@@ -7,7 +7,7 @@
 #include "base/system.hpp"
 #include "engine/worker_set.hpp"
 #include "evidence/bundle_writer.hpp"
-#include "verify/consistency.hpp"
+#include "verify/audit.hpp"
 
 using namespace pqtrial;
 

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/shards.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial {

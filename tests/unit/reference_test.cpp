@@ -125,7 +125,9 @@ TEST(Reference, RefusesBadInputWithoutThrowing) {
   for (const ParameterSet& set : parameter_sets()) {
     const Bytes pk(set.pk_size), sk(set.sk_size), output(set.output_size);
     EXPECT_FALSE(keygen(set, junk) || check_pk(set, junk) || check_pairwise(set, junk) || public_key(set, junk));
-    EXPECT_FALSE(encaps(set, pk, junk) || decaps(set, sk, output) || rejection_secret(set, junk, output));
+    EXPECT_FALSE(encaps(set, pk, junk) || decaps(set, junk, output) || rejection_secret(set, junk, output));
+    // Where a private key is only a seed, zeros are as good as any other.
+    EXPECT_EQ(decaps(set, sk, output).has_value(), set.is_kem() && !set.family->traits.defines_sk_check) << set.name;
     EXPECT_FALSE(sign(set, sk, {}, junk) || sign(set, sk, {.interface = Interface::mu, .mu = junk}));
     EXPECT_FALSE(verify(set, pk, {}, output) || verify(set, pk, {}, junk));
   }

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "base/system.hpp"
 #include "evidence/bundle_writer.hpp"
-#include "evidence/record_json.hpp"
+#include "evidence/encoding.hpp"
 #include "verify/audit.hpp"
 
 namespace pqtrial {

@@ -88,7 +88,7 @@ void read_seed(Members& members, const TestGroup& group, Vector& vector) {
       seed.insert(seed.end(), part->begin(), part->end());
     }
     if (group.seeded && vector[Field::seed] && *vector[Field::seed] != seed) {
-      throw InputError(fmt::format(R"("seed" is not "{}")", joined(parts, R"(" followed by ")")));
+      throw InputError(R"("seed" is not "{}")", joined(parts, R"(" followed by ")"));
     }
     vector[Field::seed] = std::make_shared<const Bytes>(std::move(seed));
   }
@@ -116,8 +116,8 @@ void read_message(Members& members, const TestGroup& group, Vector& vector) {
   for (const auto& [name, field] : {std::pair{"messageLength", Field::msg}, {"contextLength", Field::ctx}}) {
     const auto bits = members.take(name);
     if (bits && vector[field] && bits->count() != 8 * vector[field]->size()) {
-      throw InputError(fmt::format("\"{}\" is {} bits, but {} bytes are given; pqtrial tests only whole bytes", name,
-                                   bits->count(), vector[field]->size()));
+      throw InputError("\"{}\" is {} bits, but {} bytes are given; pqtrial tests only whole bytes", name, bits->count(),
+                       vector[field]->size());
     }
   }
 }
@@ -126,8 +126,7 @@ void read_randomness(const TestGroup& group, Vector& vector) {
   if (!group.deterministic) {
     require_field(vector, Field::rnd);
   } else if (const Blob rnd = std::exchange(vector[Field::rnd], nullptr); rnd && *rnd != Bytes(rnd->size())) {
-    throw InputError(
-        fmt::format("it has \"{}\", but its group is deterministic", field_name(vector.set->family, Field::rnd)));
+    throw InputError("it has \"{}\", but its group is deterministic", field_name(vector.set->family, Field::rnd));
   }
 }
 

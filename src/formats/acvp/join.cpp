@@ -14,14 +14,13 @@ namespace {
 
 std::string describe(const VectorSet& set) {
   std::string words = set.vs_id ? fmt::format("vsId {}", *set.vs_id) : "no vsId";
-  for (const std::string& word : {set.algorithm, set.mode, set.revision}) {
+  for (const std::string& word : {set.algorithm, set.mode, set.revision})
     if (!word.empty()) words += ", " + word;
-  }
   return words;
 }
 
 [[noreturn]] void foreign(const Vector& vector, std::string_view why) {
-  throw InputError(fmt::format("{}: {}. Give the expected results that belong to this prompt", place_of(vector), why));
+  throw InputError("{}: {}. Give the expected results that belong to this prompt", place_of(vector), why);
 }
 
 void take_answer(Vector& question, Vector answer) {
@@ -30,8 +29,8 @@ void take_answer(Vector& question, Vector answer) {
   require_answer(question);
   for (std::size_t i = 0; i < answer.values.size(); ++i) {
     if (answer.values[i] && (!question.values[i] || *answer.values[i] != *question.values[i])) {
-      throw InputError(fmt::format("the expected result has \"{}\", which the prompt does not ask for",
-                                   field_name(question.set->family, static_cast<Field>(i))));
+      throw InputError("the expected result has \"{}\", which the prompt does not ask for",
+                       field_name(question.set->family, static_cast<Field>(i)));
     }
   }
 }

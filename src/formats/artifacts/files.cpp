@@ -45,9 +45,8 @@ class Matcher {
 
   void match() {
     open_private_keys();
-    for (Found& one : found_) {
+    for (Found& one : found_)
       if (one.file.fate == Fate::replayed && one.certificate) add_certificate(one);
-    }
     for (Found& one : found_) {
       if (one.file.fate == Fate::replayed && one.public_key) add_public_key(one, *one.public_key, one.der, "public");
     }
@@ -87,9 +86,8 @@ class Matcher {
         if (!std::ranges::count(candidates, other)) candidates.push_back(other);
       }
     }
-    for (const Certificate* other : candidates) {
+    for (const Certificate* other : candidates)
       if (certificate.is_signed_by(other->key)) return other;
-    }
     const bool all_tried = issuers_[{set, as_text(certificate.issuer)}].size() < kMaxIssuers;
     const auto named = std::ranges::find_if(candidates, [&](const Certificate* other) {
       const bool has_ids = !other->key_id.empty() && !certificate.issuer_key_id.empty();
@@ -260,9 +258,8 @@ Inventory read_artifacts(const Path& path, const std::vector<const ParameterSet*
     }
   }
   std::deque<Found> found;
-  for (const Entry& entry : entries) {
+  for (const Entry& entry : entries)
     if (!described.contains(entry.name)) sort_out(entry, found);
-  }
   for (Found& one : found) {
     if (one.file.algorithm.set && !std::ranges::count(sets, one.file.algorithm.set)) one.file.fate = Fate::other_set;
   }

@@ -1,4 +1,4 @@
-#include "formats/artifacts/key_traces.hpp"
+#include "formats/artifacts/sorting.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "formats/artifacts/key_traces.hpp"
 #include "formats/keys/pem.hpp"
 
 namespace pqtrial {
@@ -94,8 +93,8 @@ void sort_out(const Entry& entry, std::deque<Found>& found) {
   // A certificate may quote PEM in an extension.
   std::vector<pem::Block> blocks = der::members(entry.bytes).empty() ? pem::read(entry.bytes) : decltype(blocks){};
   if (found.size() + blocks.size() > kMaxEntries) {
-    throw InputError(fmt::format("{}: with this file there are more than the limit of {} keys and certificates",
-                                 entry.place, with_commas(kMaxEntries)));
+    throw InputError("{}: with this file there are more than the limit of {} keys and certificates", entry.place,
+                     with_commas(kMaxEntries));
   }
   if (blocks.empty()) add_binary(entry, found.emplace_back(Found{{name}, stem_of(name)}));
   for (std::size_t i = 0; i < blocks.size(); ++i) {

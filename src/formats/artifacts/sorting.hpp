@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include "base/bytes.hpp"
 
 #include "formats/artifacts/files.hpp"
 #include "formats/keys/certificate.hpp"
@@ -21,5 +22,12 @@ struct Found {
 
 // A deque, because a certificate views its own `der`.
 void sort_out(const Entry& entry, std::deque<Found>& found);
+
+// Whether a file that pqtrial cannot read may hold a key, a ciphertext or a signature of our families. A folder of keys
+// also has notes, scripts and programs, which must not keep a replay from its answer.
+// For well-formed DER.
+[[nodiscard]] bool der_may_hold_key(ByteView der);
+// For anything else.
+[[nodiscard]] bool may_hold_key(const std::string& name, ByteView bytes);
 
 }  // namespace pqtrial

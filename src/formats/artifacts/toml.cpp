@@ -37,7 +37,7 @@ class Surroundings {
   const Entry& find(const Json& value) {
     const Path given = Path(value.text()).lexically_normal();
     if (given.is_absolute() || given.empty() || *given.begin() == "..") {
-      throw InputError(fmt::format("\"{}\" must name a file in the description's folder, or below it", value.key()));
+      throw InputError("\"{}\" must name a file in the description's folder, or below it", value.key());
     }
     const std::string name = (Path(description_.name).parent_path() / given).string();
     if (const auto known = files_.find(name); known != files_.end()) return known->second;
@@ -54,7 +54,7 @@ class Surroundings {
       used.insert(unpacked_[path].begin(), unpacked_[path].end());
       return files_[name] = {.name = name, .place = path.string(), .bytes = file->bytes(), .owner = file};
     }
-    throw InputError(fmt::format("\"{}\" must be the name of a file, and there is no such file", value.key()));
+    throw InputError("\"{}\" must be the name of a file, and there is no such file", value.key());
   }
 
   StoredFile& listed(const Entry& entry) {
@@ -93,14 +93,14 @@ class Described {
         // Anything longer than a misspelt key may be a pasted secret.
         const std::string shown =
             member.key().size() <= kMaxShownKey ? fmt::format("\"{}\"", member.key()) : "a long key";
-        throw InputError(fmt::format("{} is not one of {}", shown, joined(kKeys)));
+        throw InputError("{} is not one of {}", shown, joined(kKeys));
       }
       if (const auto field = named<Field>(member.key())) files_[*field] = &around.find(member);
     }
     if (!set_ || !set_->is_standard()) throw InputError("\"set\" must be a standard's name, such as ML-DSA-65");
     for (const char* key :
          set_->is_kem() ? std::vector{"msg", "sig", "ctx", "context", "prehash"} : std::vector{"ct", "ss"}) {
-      if (table.find(key)) throw InputError(fmt::format("{} has no \"{}\"", set_->name, key));
+      if (table.find(key)) throw InputError("{} has no \"{}\"", set_->name, key);
     }
     for (const char* key : {"msg", "ctx", "context", "prehash"}) require(key, has(Field::sig), "\"sig\"");
     require("sig", has(Field::msg) && (has(Field::pk) || is_private()), "\"msg\" and a key");
@@ -144,14 +144,14 @@ class Described {
   [[nodiscard]] bool is_private() const { return has(Field::sk) || has(Field::seed); }
 
   void require(const char* key, bool holds, std::string_view needs) const {
-    if (table_.find(key) && !holds) throw InputError(fmt::format("\"{}\" needs {}", key, needs));
+    if (table_.find(key) && !holds) throw InputError("\"{}\" needs {}", key, needs);
   }
 
   [[nodiscard]] ByteView sized(Field field, std::size_t size) const {
     const Entry& entry = *files_.at(field);
     if (entry.bytes.size() == size) return entry.bytes;
-    throw InputError(fmt::format("\"{}\": {} has {} bytes, but {} needs {}, as raw bytes and not as hex or base64",
-                                 name_of(field), entry.place, entry.bytes.size(), set_->name, size));
+    throw InputError("\"{}\": {} has {} bytes, but {} needs {}, as raw bytes and not as hex or base64", name_of(field),
+                     entry.place, entry.bytes.size(), set_->name, size);
   }
 
   // What the file holds, if that is a key or certificate in a container.
@@ -160,14 +160,14 @@ class Described {
     sort_out(*files_.at(field), found_);
     const Found& one = found_[first];
     const std::string& place = files_.at(field)->place;
-    if (one.file.fate == Fate::encrypted) throw InputError(fmt::format("{} is encrypted: {}", place, one.file.remark));
+    if (one.file.fate == Fate::encrypted) throw InputError("{} is encrypted: {}", place, one.file.remark);
     const auto is_private_key = [](const Found& block) { return block.private_key.has_value(); };
     if ((field == Field::msg || field == Field::seed) &&
         std::any_of(found_.begin() + first, found_.end(), is_private_key)) {
-      throw InputError(fmt::format("{} holds a private key in PKCS#8, which only \"sk\" may name", place));
+      throw InputError("{} holds a private key in PKCS#8, which only \"sk\" may name", place);
     }
     if (field != Field::msg && !one.file.algorithm.oid.empty() && one.file.algorithm.set != set_) {
-      throw InputError(fmt::format("{} is not of {}, but of {}", place, set_->name, one.file.algorithm.oid));
+      throw InputError("{} is not of {}, but of {}", place, set_->name, one.file.algorithm.oid);
     }
     return one;
   }
@@ -175,7 +175,7 @@ class Described {
   Bytes public_key() {
     const Found& one = container(Field::pk);
     if (one.certificate) return one.certificate->key.pk;
-    if (one.private_key) throw InputError(fmt::format("{} is a private key, so name it as \"sk\"", one.file.name));
+    if (one.private_key) throw InputError("{} is a private key, so name it as \"sk\"", one.file.name);
     return one.public_key ? one.public_key->pk : to_bytes(sized(Field::pk, set_->pk_size));
   }
 
@@ -191,7 +191,7 @@ class Described {
     artifact.notes = {{"file", file.name}};
     if (has(Field::pk) && artifact.standing != Standing::inconsistent &&
         public_key() != artifact.parts.at(Field::pk).bytes()) {
-      throw InputError(fmt::format("{} is not the public key of {}", files_.at(Field::pk)->place, file.name));
+      throw InputError("{} is not the public key of {}", files_.at(Field::pk)->place, file.name);
     }
     return artifact;
   }
@@ -254,7 +254,7 @@ std::set<std::string> add_described(const Entry& description, const std::vector<
           .add_to(inventory, std::ranges::count(sets, find_set(table["set"].text())) > 0);
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", place, error.what()));
+    throw InputError("{}: {}", place, error.what());
   }
   return std::move(around.used);
 }

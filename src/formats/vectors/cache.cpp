@@ -94,9 +94,8 @@ VectorFiles load_cached_vectors(std::string_view release) {
   std::map<std::string, const PinnedFile*> pins;
   std::vector<std::string> paths;
   std::set<std::string_view> lacking;
-  for (const PinnedFile& file : kPinned) {
+  for (const PinnedFile& file : kPinned)
     if (file.release == release && !is_present(file)) lacking.insert(file.folder);
-  }
   for (const PinnedFile& file : kPinned) {
     if (file.release == release && !lacking.contains(file.folder)) pins[paths.emplace_back(file.cached_path())] = &file;
   }
@@ -106,11 +105,11 @@ VectorFiles load_cached_vectors(std::string_view release) {
   try {
     loaded = load_vectors(paths);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}. {}", error.what(), kRemedy));
+    throw InputError("{}. {}", error.what(), kRemedy);
   }
   for (const HashedFile& file : loaded.files) {
     if (file.sha256 != pins.at(file.path)->sha256) {
-      throw InputError(fmt::format("{} is not the file that NIST published. {}", file.path, kRemedy));
+      throw InputError("{} is not the file that NIST published. {}", file.path, kRemedy);
     }
   }
   for (VectorSet& set : loaded.sets) {

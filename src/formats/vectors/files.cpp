@@ -60,9 +60,8 @@ void parse(Document& document, JsonDocument& parser) {
   if (wycheproof::is_file(root)) {
     keep(wycheproof::read_file(root));
   } else {
-    for (const Json& part : acvp::parts_of(root)) {
+    for (const Json& part : acvp::parts_of(root))
       if (acvp::is_vector_set(part)) keep(acvp::read_set(part));
-    }
   }
 }
 
@@ -118,15 +117,14 @@ class Loader {
     // By index: reading a lone prompt's expected results adds to the documents.
     for (std::size_t i = 0; i < documents_.size(); ++i) {  // NOLINT(modernize-loop-convert)
       Document& document = documents_[i];
-      for (VectorSet& set : document.sets) {
+      for (VectorSet& set : document.sets)
         if (set.kind == VectorSet::Kind::prompt) answer(document, set);
-      }
     }
     for (const Document& document : documents_) {
       for (const VectorSet& set : document.sets) {
         if (!is_unused_answer(set)) continue;
-        throw InputError(fmt::format("{}: {}: these are expected results, but their prompt is not among the files",
-                                     document.entry.place, place_of(set.vectors.front())));
+        throw InputError("{}: {}: these are expected results, but their prompt is not among the files",
+                         document.entry.place, place_of(set.vectors.front()));
       }
     }
   }
@@ -178,8 +176,7 @@ class Loader {
     if (!document.fault.empty()) throw InputError(place + ": " + document.fault);
     sets_ += document.sets.size();
     if (sets_ > kMaxVectorSets) {
-      throw InputError(
-          fmt::format("{}: the run has more than the limit of {}", place, counted(kMaxVectorSets, "vector set")));
+      throw InputError("{}: the run has more than the limit of {}", place, counted(kMaxVectorSets, "vector set"));
     }
     if (document.foreign) result_.foreign.push_back(document.entry.name);
     if (!document.foreign && document.sets.empty()) result_.unused.push_back(document.entry.name);
@@ -233,9 +230,9 @@ class Loader {
     }
     if (!has_projection(document, prompt)) {
       throw InputError(
-          fmt::format("{}: {}: there is no expected result. Add its file with another --vectors, or answer "
-                      "the prompt with `pqtrial acvp answer`",
-                      document.entry.place, place_of(prompt.vectors.front())));
+          "{}: {}: there is no expected result. Add its file with another --vectors, or answer "
+          "the prompt with `pqtrial acvp answer`",
+          document.entry.place, place_of(prompt.vectors.front()));
     }
     prompt.vectors.clear();
   }

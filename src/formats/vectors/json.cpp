@@ -9,20 +9,13 @@
 namespace pqtrial {
 namespace {
 
-bool is_null(const Json& value) {
-  return !value.is_text() && !value.is_integer() && !value.is_boolean() && !value.is_array() && !value.is_object() &&
-         value.minified() == "null";
-}
-
 Blob decode(const Json& value) {
   const std::string_view hex = value.text();
-  if (hex.size() % 2 != 0) {
-    throw InputError(fmt::format("\"{}\" has an odd number of hex digits ({})", value.key(), hex.size()));
-  }
+  if (hex.size() % 2 != 0) throw InputError("\"{}\" has an odd number of hex digits ({})", value.key(), hex.size());
   auto bytes = from_hex(hex);
   if (!bytes) {
-    throw InputError(fmt::format("\"{}\" is not hex, at character {}", value.key(),
-                                 hex.find_first_not_of("0123456789abcdefABCDEF") + 1));
+    throw InputError("\"{}\" is not hex, at character {}", value.key(),
+                     hex.find_first_not_of("0123456789abcdefABCDEF") + 1);
   }
   return std::make_shared<const Bytes>(*std::move(bytes));
 }
@@ -30,13 +23,13 @@ Blob decode(const Json& value) {
 }  // namespace
 
 Members::Members(const Json& object) : unread_(object.members()) {
-  if (unread_.size() > kMaxMembers) throw InputError(fmt::format("it has more than {} fields", kMaxMembers));
+  if (unread_.size() > kMaxMembers) throw InputError("it has more than {} fields", kMaxMembers);
   for (auto member = unread_.begin(); member != unread_.end(); ++member) {
     if (std::ranges::find(unread_.begin(), member, member->key(), &Json::key) != member) {
-      throw InputError(fmt::format("\"{:.80}\" is given twice", member->key()));
+      throw InputError("\"{:.80}\" is given twice", member->key());
     }
   }
-  std::erase_if(unread_, is_null);
+  std::erase_if(unread_, std::mem_fn(&Json::is_null));
 }
 
 bool Members::has(std::string_view name) const { return std::ranges::find(unread_, name, &Json::key) != unread_.end(); }
@@ -73,20 +66,20 @@ void Members::ignore(std::initializer_list<std::string_view> names) {
 
 void Members::finish() const {
   if (unread_.empty()) return;
-  throw InputError(fmt::format("pqtrial does not know the field \"{:.80}\", which may change what is tested",
-                               unread_.front().key()));
+  throw InputError("pqtrial does not know the field \"{:.80}\", which may change what is tested",
+                   unread_.front().key());
 }
 
-void missing(std::string_view name) { throw InputError(fmt::format("\"{}\" is missing", name)); }
+void missing(std::string_view name) { throw InputError("\"{}\" is missing", name); }
 
 void unknown(std::string_view name, std::string_view value) {
-  throw InputError(fmt::format(R"(pqtrial does not know what "{}": "{:.80}" means here)", name, value));
+  throw InputError(R"(pqtrial does not know what "{}": "{:.80}" means here)", name, value);
 }
 
 void require_size(const Blob& value, std::size_t size, std::string_view name, const ParameterSet& set) {
   if (!value) missing(name);
   if (value->size() != size) {
-    throw InputError(fmt::format("\"{}\" has {} bytes, but {} needs {}", name, value->size(), set.name, size));
+    throw InputError("\"{}\" has {} bytes, but {} needs {}", name, value->size(), set.name, size);
   }
 }
 
@@ -94,15 +87,13 @@ void require(const Vector& vector, Field field, std::string_view name) {
   if (!vector[field]) missing(name);
   if (const auto size = size_of(*vector.set, field)) require_size(vector[field], *size, name, *vector.set);
   if (!has_right_size(vector, field)) {
-    throw InputError(fmt::format("\"{}\" has {} bytes, but may have at most 255", name, vector[field]->size()));
+    throw InputError("\"{}\" has {} bytes, but may have at most 255", name, vector[field]->size());
   }
 }
 
 const ParameterSet& set_named(std::string_view name, const Family* family) {
   const ParameterSet* set = find_set(name);
-  if (!set || set->family != family) {
-    throw InputError(fmt::format("\"{:.80}\" is no parameter set of {}", name, family->name));
-  }
+  if (!set || set->family != family) throw InputError("\"{:.80}\" is no parameter set of {}", name, family->name);
   return *set;
 }
 
@@ -112,9 +103,7 @@ void require_few_cases(std::size_t count) {
 }
 
 void require_distinct(const std::vector<Vector>& vectors) {
-  std::vector<std::pair<std::int64_t, std::int64_t>> ids;
-  ids.reserve(vectors.size());
-  for (const Vector& vector : vectors) ids.emplace_back(vector.group, vector.id);
+  auto ids = mapped(vectors, [](const Vector& vector) { return std::pair(vector.group, vector.id); });
   std::ranges::sort(ids);
   if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
     throw InputError(place_of({.group = twin->first, .id = twin->second}) + ": two cases have these ids");

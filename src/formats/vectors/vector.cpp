@@ -51,19 +51,12 @@ bool solve(Vector& v) {
 
 }  // namespace
 
-std::span<const Field> outputs_of(Task task) {
-  static constexpr std::array kKeys{Field::pk, Field::sk};
-  static constexpr std::array kSent{Field::ct, Field::ss};
-  static constexpr std::array kSecret{Field::ss};
-  static constexpr std::array kSignature{Field::sig};
-  static constexpr std::array<std::span<const Field>, 7> kOutputs{{kKeys, kSent, kSecret, {}, {}, kSignature, {}}};
-  return kOutputs[static_cast<std::size_t>(task)];
-}
-
 Op op_of(Task task) {
   static constexpr std::array kOps{Op::keygen, Op::encaps, Op::decaps, Op::check, Op::check, Op::sign, Op::verify};
   return kOps[static_cast<std::size_t>(task)];
 }
+
+std::span<const Field> outputs_of(Task task) { return operation(op_of(task)).outputs; }
 
 bool has_right_size(const Vector& vector, Field field) {
   return !vector[field] || is_right_size(*vector.set, field, vector[field]->size());

@@ -1,4 +1,4 @@
-#include "formats/wycheproof/export.hpp"
+#include "formats/wycheproof/wycheproof.hpp"
 
 #include <fmt/core.h>
 

@@ -109,8 +109,7 @@ std::optional<VectorSet> read_file(const Json& document) {
     }
   }
   if (announced != set.vectors.size()) {
-    throw InputError(
-        fmt::format("\"numberOfTests\" is {}, but it has {}", announced, counted(set.vectors.size(), "case")));
+    throw InputError("\"numberOfTests\" is {}, but it has {}", announced, counted(set.vectors.size(), "case"));
   }
   require_distinct(set.vectors);
   return set;

@@ -26,9 +26,8 @@ template <class Item, class Measure>
 const Item* greatest(const std::vector<GivenBundle>& given, std::vector<Item> bench::Results::* list, Measure measure) {
   const Item* best = nullptr;
   for (const GivenBundle& one : given) {
-    for (const Item& item : one.results.*list) {
+    for (const Item& item : one.results.*list)
       if (measure(item) > (best ? measure(*best) : 0)) best = &item;
-    }
   }
   return best;
 }
@@ -74,17 +73,18 @@ Topic storage(const std::vector<GivenBundle>& given) {
 
 Topic repeatability(const std::vector<GivenBundle>& given) {
   Topic part{"Time", "Do the timings repeat well enough to detect a regression?"};
-  std::size_t sessions = 0;
+  std::size_t benchmarks = 0;
   for (const GivenBundle& one : given) {
     if (one.results.rows.empty()) continue;
-    ++sessions;
+    ++benchmarks;
     const auto spread = [](const Row& r) { return r.time.half_width / r.time.mean; };
     const Row& row = *std::ranges::max_element(one.results.rows, {}, spread);
     part.shown.push_back(fmt::format("{}: launches: {}; the widest interval is ± {:.1f}%, for {} (derived).",
                                      one.folder, one.results.loads.size(), 100 * spread(row), name_of_row(row)));
   }
-  part.open.emplace_back(sessions > 1 ? "Whether these runs agree. `pqtrial diff` compares two of them."
-                                      : "Drift between runs. Run `pqtrial bench` on another day, and `pqtrial diff`.");
+  part.open.emplace_back(benchmarks > 1
+                             ? "Whether these runs agree. `pqtrial diff` compares two of them."
+                             : "Drift between runs. Run `pqtrial bench` on another day, and `pqtrial diff`.");
   return part;
 }
 

@@ -1,11 +1,10 @@
 // The deployment figures: sizes, certificates, security targets, workloads, and others' published times.
 #pragma once
 
-#include "bench/published.hpp"
-#include "bench/workload.hpp"
+#include "bench/inputs.hpp"
 #include "findings/labels.hpp"
 #include "findings/tally.hpp"
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
 
 namespace pqtrial {
 

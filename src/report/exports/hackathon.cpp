@@ -1,4 +1,4 @@
-#include "report/exports/hackathon.hpp"
+#include "report/reports.hpp"
 
 #include <fmt/core.h>
 
@@ -121,10 +121,8 @@ std::map<Impl, std::string> compatibility_tables(const Bundle& bundle, const Inv
     if (impl.role != Implementation::Role::subject) continue;
     std::string& table = tables[&impl] = "key_algorithm_oid,type,test_result\n";
     for (const auto& [row, result] : results[&impl]) {
-      table += fmt::format("{},{},{}\n", row.first, row.second,
-                           result == TableResult::yes  ? "Y"
-                           : result == TableResult::no ? "N"
-                                                       : "");
+      table +=
+          fmt::format("{},{},{}\n", row.first, row.second, spelled("Y", "", "N")[static_cast<std::size_t>(result)]);
     }
   }
   return tables;

@@ -42,14 +42,6 @@ void write_answer(JsonWriter& json, const Answer& answer) {
   json.end_array();
 }
 
-void write_statistics(JsonWriter& json, std::string_view name, const bench::Statistics& s) {
-  json.key(name).object().member("n", s.n).member("mean", s.mean).member("half_width", s.half_width);
-  json.member("median", s.median).member("sd", s.sd).member("min", s.min).member("max", s.max);
-  if (s.p95) json.member("p95", *s.p95);
-  if (s.p99) json.member("p99", *s.p99);
-  json.end_object();
-}
-
 void write_timings(JsonWriter& json, const bench::Results& results) {
   const auto start = [&](const bench::Row& row) {
     json.object().member("impl", row.impl->label).member("set", row.set->name).member("op", name_of(row.op));
@@ -57,11 +49,9 @@ void write_timings(JsonWriter& json, const bench::Results& results) {
   json.key("timings").array();
   for (const bench::Row& row : results.rows) {
     start(row);
-    write_statistics(json, "time_ns", row.time);
-    write_statistics(json, "latency_ns", row.latency);
-    if (row.heap) json.member("heap", *row.heap);
-    if (row.stack) json.member("stack", *row.stack);
-    json.end_object();
+    bench::write_statistics(json.key("time_ns").object(), row.time);
+    bench::write_statistics(json.end_object().key("latency_ns").object(), row.latency);
+    json.end_object().optional("heap", row.heap).optional("stack", row.stack).end_object();
   }
   json.end_array().key("ratios").array();
   for (const auto& [kind, row, base, quotient] : results.ratios) {

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "report/reports.hpp"
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
 
 namespace pqtrial {
 namespace {

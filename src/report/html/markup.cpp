@@ -8,6 +8,7 @@
 namespace pqtrial {
 namespace {
 
+constexpr std::array<std::string_view, 4> kEntities{"&lt;", "&gt;", "&amp;", "&quot;"};
 constexpr auto kIsPlain = [] {
   std::array<bool, 256> plain{};
   for (int c = ' '; c < 0x7f; ++c) plain[c] = c != '<' && c != '>' && c != '&' && c != '"';
@@ -29,24 +30,10 @@ void Markup::put(std::string_view text) {
   }
   const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' && c < 0x7f; });
   for (const char c : is_ascii ? std::string(text) : printable(text)) {
-    switch (c) {
-      case '<':
-        out_ += "&lt;";
-        break;
-      case '>':
-        out_ += "&gt;";
-        break;
-      case '&':
-        out_ += "&amp;";
-        break;
-      case '"':
-        out_ += "&quot;";
-        break;
-      default:
-        out_ += c;
-        // XML forbids these two.
-        if (out_.ends_with("\uFFFE") || out_.ends_with("\uFFFF")) out_.back() = std::string_view("\uFFFD").back();
-    }
+    const std::size_t special = std::string_view("<>&\"").find(c);
+    out_ += special < kEntities.size() ? kEntities[special] : std::string_view(&c, 1);
+    // XML forbids these two.
+    if (out_.ends_with("\uFFFE") || out_.ends_with("\uFFFF")) out_.back() = std::string_view("\uFFFD").back();
   }
 }
 

@@ -22,16 +22,13 @@ constexpr std::size_t kLibraries = 6;
 constexpr std::size_t kHeadlineBytes = 110;
 
 std::string numbers_of(const Sets& sets) {
-  std::string numbers;
-  for (const ParameterSet* set : sets) numbers += std::to_string(number_of(set)) + ' ';
-  return numbers;
+  return joined(mapped(sets, [](const ParameterSet* set) { return std::to_string(number_of(set)) + ' '; }), "");
 }
 
 Sets sets_tried(const Tally& tally) {
   Sets sets;
-  for (const Cell& cell : tally.cells()) {
+  for (const Cell& cell : tally.cells())
     if (cell.counts.applied() > 0) sets.insert(cell.set);
-  }
   return sets;
 }
 

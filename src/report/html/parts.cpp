@@ -47,9 +47,8 @@ void write_provenance(Markup& html, const View& view) {
   };
 
   html(R"(<section id="provenance"><h2>Provenance</h2><h3>Evidence</h3><table class="list hashes">)");
-  for (const auto& [name, digest] : view.manifest.files) {
+  for (const auto& [name, digest] : view.manifest.files)
     if (name != kReportFile) hash(name, to_hex(digest));
-  }
   hash("pqtrial " + plan.tool_version, plan.tool_sha256);
   html("</table><h3>Run</h3><dl>");
   fact("seed", plan.seed);

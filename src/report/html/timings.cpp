@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/html/parts.hpp"
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
 
 namespace pqtrial {
 namespace {
@@ -77,13 +77,9 @@ Plot mean_times(const bench::Results& results) {
   Plot plot{"Time for each call", "derived from measured batches", {"mean, with its 95% interval"}, as_time};
   for (const bench::Row& row : results.rows) {
     const bench::Statistics& time = row.time;
-    plot.lines.push_back({row.impl,
-                          row.set,
-                          name_of(row.op),
-                          time.mean - time.half_width,
-                          time.mean + time.half_width,
-                          {time.mean},
-                          as_time(time.mean) + " ± " + as_time(time.half_width)});
+    const double low = time.mean - time.half_width, high = time.mean + time.half_width;
+    const std::string figures = as_time(time.mean) + " ± " + as_time(time.half_width);
+    plot.lines.push_back({row.impl, row.set, name_of(row.op), low, high, {time.mean}, figures});
   }
   return plot;
 }
@@ -96,13 +92,9 @@ Plot tails(const bench::Results& results) {
   for (const bench::Row& row : results.rows) {
     const bench::Statistics& calls = row.latency;
     if (calls.n == 0) continue;
-    plot.lines.push_back({row.impl,
-                          row.set,
-                          name_of(row.op),
-                          calls.median,
-                          calls.max,
-                          {calls.median, calls.p95, calls.p99, calls.max},
-                          as_time(calls.median) + " to " + as_time(calls.max)});
+    const std::vector<std::optional<double>> marks{calls.median, calls.p95, calls.p99, calls.max};
+    const std::string figures = as_time(calls.median) + " to " + as_time(calls.max);
+    plot.lines.push_back({row.impl, row.set, name_of(row.op), calls.median, calls.max, marks, figures});
   }
   return plot;
 }

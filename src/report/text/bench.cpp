@@ -1,4 +1,4 @@
-#include "report/text/bench.hpp"
+#include "report/text/table.hpp"
 
 #include <fmt/core.h>
 

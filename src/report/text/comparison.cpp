@@ -41,15 +41,13 @@ std::string breaks(std::string_view direction, const Side& reader, const Side& w
     }
   }
   if (cargoes.empty()) return {};
-  std::string text = '\n' + printable_line(fmt::format("{}: of what {} stored, {} cannot use", direction,
-                                                       writer.impl->label, reader.impl->label));
+  std::string text =
+      '\n' + printable_line("{}: of what {} stored, {} cannot use", direction, writer.impl->label, reader.impl->label);
   for (const auto& [what, where] : cargoes) {
-    text +=
-        printable_line(fmt::format("  {} {}: {}", set_names(where.first, comparison.sets), what.second, where.second));
+    text += printable_line("  {} {}: {}", set_names(where.first, comparison.sets), what.second, where.second);
   }
   for (const Finding* cause : causes) {
-    text += printable_line(fmt::format("  Why: {} ({})", cause->title, cause->clause)) +
-            printable_line("       " + cause->detail);
+    text += printable_line("  Why: {} ({})", cause->title, cause->clause) + printable_line("       " + cause->detail);
   }
   return text;
 }
@@ -57,11 +55,11 @@ std::string breaks(std::string_view direction, const Side& reader, const Side& w
 std::string findings_under(std::string_view title, const std::set<const Finding*>& findings,
                            const Comparison& comparison) {
   if (findings.empty()) return {};
-  std::string text = '\n' + printable_line(fmt::format(fmt::runtime(title), comparison.after.impl->label,
-                                                       comparison.before.impl->label));
+  std::string text =
+      '\n' + printable_line(fmt::runtime(title), comparison.after.impl->label, comparison.before.impl->label);
   for (const Finding* finding : findings) {
-    text += printable_line(
-        fmt::format("  {} ({}) · {}", finding->title, finding->clause, set_names(finding->sets, comparison.sets)));
+    text +=
+        printable_line("  {} ({}) · {}", finding->title, finding->clause, set_names(finding->sets, comparison.sets));
     text += printable_line("    " + finding->detail);
   }
   return text;
@@ -74,21 +72,17 @@ std::string lacks(std::string_view direction, const Side& side) {
 }
 
 std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {
-  std::vector<std::string_view> names;
-  names.reserve(forms.size());
-  for (const KeyForm form : forms) names.push_back(form == KeyForm::library_default ? "standard" : name_of(form));
-  return names;
+  return mapped(forms, [](KeyForm form) { return form == KeyForm::library_default ? "standard" : name_of(form); });
 }
 
 std::string key_forms(const Comparison& comparison) {
   Table table{{"private-key forms", "", "writes by default", "on request", "reads"}};
   const auto listed = [](const std::set<KeyForm>& forms) { return forms.empty() ? "-" : joined(form_names(forms)); };
-  for (const Family& each : families()) {
-    const Family* family = &each;
+  for (const Family& family : families()) {
     for (const Side* side : {&comparison.before, &comparison.after}) {
-      if (!side->forms.contains(family) || side->forms.at(family).by_default.empty()) continue;
-      const KeyForms& forms = side->forms.at(family);
-      table.push_back({std::string(family->name), side->impl->label, forms.by_default, listed(forms.writes),
+      if (!side->forms.contains(&family) || side->forms.at(&family).by_default.empty()) continue;
+      const KeyForms& forms = side->forms.at(&family);
+      table.push_back({std::string(family.name), side->impl->label, forms.by_default, listed(forms.writes),
                        listed(forms.reads) + (forms.misreads.empty() ? "" : "; MISREADS " + listed(forms.misreads))});
     }
   }
@@ -100,11 +94,10 @@ std::string disagreements(const Side& taker, const Side& refuser, const Comparis
   for (const auto& [heading, all] :
        {std::pair{"Invalid input that {} accepts and {} refuses, which is no break:", &taker.invalid_accepted},
         {"Valid input that {} accepts and {} refuses:", &taker.valid_accepted}}) {
-    if (!all->empty())
-      text += '\n' + printable_line(fmt::format(fmt::runtime(heading), taker.impl->label, refuser.impl->label));
+    if (!all->empty()) text += '\n' + printable_line(fmt::runtime(heading), taker.impl->label, refuser.impl->label);
     for (const auto& [about, entry] : *all) {
-      text += printable_line(
-          fmt::format("  {} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case")));
+      text +=
+          printable_line("  {} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case"));
     }
   }
   return text;

@@ -1,4 +1,4 @@
-#include "report/text/explain.hpp"
+#include "report/reports.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "findings/diagnosis.hpp"
-#include "findings/fields.hpp"
-#include "findings/wrong_vectors.hpp"
+#include "findings/findings.hpp"
+#include "findings/labels.hpp"
 #include "report/view.hpp"
 
 namespace pqtrial {
@@ -77,12 +77,11 @@ std::string steps_of(const Case& c) {
   std::string text;
   for (int i = 0; i < std::ssize(c.steps); ++i) {
     const auto& [impl, call, reply, took_secret, sent] = *c.steps[i];
-    text +=
-        printable_line(fmt::format("  {}. {}: {} → {}{}{}", i + 1, impl->label, describe(call), name_of(reply.status),
-                                   reply.route == Route::api ? "" : fmt::format(" (route: {})", name_of(reply.route)),
-                                   reply.reason.empty() ? "" : ": " + reply.reason));
+    text += printable_line("  {}. {}: {} → {}{}{}", i + 1, impl->label, describe(call), name_of(reply.status),
+                           reply.route == Route::api ? "" : fmt::format(" (route: {})", name_of(reply.route)),
+                           reply.reason.empty() ? "" : ": " + reply.reason);
     const auto row = [&](std::string_view way, std::string_view name, std::string_view content) {
-      text += printable_line(fmt::format("       {:<4}{:<7}{}", way, name, content));
+      text += printable_line("       {:<4}{:<7}{}", way, name, content);
     };
     for (const Input& input : call.inputs) row("in", name_of(input.field), describe(c, input));
     for (const Output& out : reply.outputs) row("out", name_of(out.field), content_of(c, StepRef{i}[out.field]));
@@ -113,15 +112,13 @@ std::string checks_of(const Record& record) {
     const Check& check = c.checks[i];
     const bool failed = i == record.judgement.check;
     if (!failed && c.checks.size() > kShownChecks) continue;
-    text += printable_line(fmt::format("  {}{}{}", describe(check),
-                                       check.otherwise == Verdict::not_applicable ? " (a premise)" : "",
-                                       failed ? "  ← does not hold" : ""));
+    text +=
+        printable_line("  {}{}{}", describe(check), check.otherwise == Verdict::not_applicable ? " (a premise)" : "",
+                       failed ? "  ← does not hold" : "");
     const std::string difference = failed ? difference_in(c, check) : "";
     if (!difference.empty()) text += printable_line("    " + difference);
   }
-  return c.checks.size() > kShownChecks
-             ? text + printable_line(fmt::format("  of {}", counted(c.checks.size(), "check")))
-             : text;
+  return c.checks.size() > kShownChecks ? text + printable_line("  of {}", counted(c.checks.size(), "check")) : text;
 }
 
 std::string diagnosis_of(const Record& record) {
@@ -135,9 +132,9 @@ std::string diagnosis_of(const Record& record) {
   const auto step = std::ranges::find(c.steps, d.step, &std::shared_ptr<Step>::get);
   if (step == c.steps.end()) return printable_line("  " + d.detail);
   const auto index = static_cast<int>(step - c.steps.begin());
-  std::string text = printable_line(fmt::format("  {}, step {}: {}", d.culprit->label, index + 1, d.detail));
+  std::string text = printable_line("  {}, step {}: {}", d.culprit->label, index + 1, d.detail);
   const StepValues q(c, index);
-  if (const auto flaw = flaw_of(q)) text += printable_line(fmt::format("  Its input is invalid: {}.", flaw->about));
+  if (const auto flaw = flaw_of(q)) text += printable_line("  Its input is invalid: {}.", flaw->about);
   if (d.failure != FailureKind::wrong && oracle.opinion(q).kind == Opinion::wrong) {
     text += printable_line("  The reference answers the same input differently.");
   }
@@ -152,25 +149,20 @@ std::string explain(const Plan& plan, const Record& record, const Finding* findi
   const auto& [c, judgement] = record;
   const Verdict verdict = judgement.verdict;
   std::string text = printable_line(c.id);
-  text += printable_line(fmt::format("{}{}{}", outcome_of(verdict),
-                                     is_failure(verdict) ? fmt::format(" {}", name_of(verdict)) : "",
-                                     judgement.reason.empty() ? "" : ": " + judgement.reason));
-  if (!c.rule.about.empty()) text += printable_line(fmt::format("Tests {} ({})", c.rule.about, c.rule.clause));
-  std::vector<std::string> notes;
-  std::ranges::transform(c.notes, std::back_inserter(notes),
-                         [](const Note& note) { return note.key + ' ' + note.text(); });
+  text += printable_line("{}{}{}", outcome_of(verdict), is_failure(verdict) ? fmt::format(" {}", name_of(verdict)) : "",
+                         judgement.reason.empty() ? "" : ": " + judgement.reason);
+  if (!c.rule.about.empty()) text += printable_line("Tests {} ({})", c.rule.about, c.rule.clause);
+  const auto notes = mapped(c.notes, [](const Note& note) { return note.key + ' ' + note.text(); });
   if (!notes.empty()) text += printable_line("From " + joined(notes));
   if (!c.steps.empty()) text += "\nSteps\n" + steps_of(c) + "\nChecks\n" + checks_of(record);
   if (verdict >= Verdict::lenient) text += "\nDiagnosis\n" + diagnosis_of(record);
   if (finding != nullptr) {
     text += '\n' + printable_line("Finding " + finding->id) +
-            printable_line(fmt::format("  {} ({})", finding->title, finding->clause)) +
-            printable_line("  " + finding->detail) +
-            printable_line(fmt::format("  {} · {}", set_names(finding->sets), counted(finding->cases, "case")));
+            printable_line("  {} ({})", finding->title, finding->clause) + printable_line("  " + finding->detail) +
+            printable_line("  {} · {}", set_names(finding->sets), counted(finding->cases, "case"));
   }
   const std::string command = rerun_command(plan, c);
-  if (command.empty())
-    return text + '\n' + printable_line(fmt::format("To run it again, repeat the `{}` command.", plan.command));
+  if (command.empty()) return text + '\n' + printable_line("To run it again, repeat the `{}` command.", plan.command);
   return text + "\nTo run it again (the bundle names what this starts, so read it first):\n" +
          printable_line("  " + command);
 }

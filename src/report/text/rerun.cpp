@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "report/text/explain.hpp"
+#include "report/reports.hpp"
 #include "suites/catalogue.hpp"
 
 namespace pqtrial {
@@ -53,9 +53,8 @@ std::string rerun_command(const Plan& plan, const Case& c) {
   const auto is_recorded = [](Impl impl) { return impl->role == Implementation::Role::recorded; };
   if (std::ranges::count(suite_names(), c.suite) == 0 || std::ranges::any_of(needed, is_recorded)) return {};
   std::string command = "pqtrial run";
-  for (const Implementation& impl : plan.implementations) {
+  for (const Implementation& impl : plan.implementations)
     if (needed.contains(&impl)) command += options_for(impl);
-  }
   command += option("suite", c.suite) + option("set", c.set->name) + option("profile", name_of(plan.profile)) +
              option("seed", plan.seed);
   if (plan.cases > 0) command += option("cases", std::to_string(plan.cases));

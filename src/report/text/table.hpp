@@ -1,8 +1,7 @@
-// Aligned columns for a terminal.
+// Tables and titled sections, their form in a terminal, and those of a benchmark.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "bench/results.hpp"
 
 namespace pqtrial {
 
@@ -10,5 +9,25 @@ using Table = std::vector<std::vector<std::string>>;
 
 // The first `left_columns` are aligned left and the rest right. Cells are made printable.
 [[nodiscard]] std::string format_table(const Table& table, std::size_t left_columns);
+
+// All of its text is raw: whoever shows it escapes it.
+struct Section {
+  std::string title;
+  std::string evidence;  // whether its figures are measured, derived, estimated or theoretical
+  Table table;           // row 0 is the head
+  std::size_t left_columns = 1;
+  std::vector<std::string> notes;
+};
+
+// Every section has at least one row under its head.
+[[nodiscard]] std::vector<Section> bench_sections(const Plan& plan, const bench::Results& results);
+
+// Passes over the sections that have only a head.
+[[nodiscard]] std::string format_sections(const std::vector<Section>& sections);
+
+// Nanoseconds as microseconds, with no unit.
+[[nodiscard]] std::string microseconds(double ns);
+// "12.34 ± 0.05"
+[[nodiscard]] std::string mean_with_interval(const bench::Statistics& time);
 
 }  // namespace pqtrial

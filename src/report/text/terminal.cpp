@@ -74,11 +74,11 @@ std::string printed_findings(const View& view) {
   for (const Finding& finding : first_few(kMaxPrintedFindings, view.findings)) {
     const std::string_view outcome = outcome_of(finding.verdict);
     const std::string indent(outcome.size() + 2, ' ');
-    text += '\n' + printable_line(fmt::format("{}  {} ({})", outcome, finding.title, finding.clause));
+    text += '\n' + printable_line("{}  {} ({})", outcome, finding.title, finding.clause);
     text += printable_line(indent + (is_failure(finding.verdict) ? fmt::format("{}: ", name_of(finding.verdict)) : "") +
                            finding.detail);
-    text += printable_line(fmt::format("{}{} · {} · {}", indent, set_names(finding.sets),
-                                       counted(finding.cases, "case"), view.reproducer(finding)));
+    text += printable_line("{}{} · {} · {}", indent, set_names(finding.sets), counted(finding.cases, "case"),
+                           view.reproducer(finding));
     if (const std::string* reason = view.answer.excuse(finding)) text += printable_line(indent + "Known: " + *reason);
   }
   if (view.findings.size() > kMaxPrintedFindings)
@@ -88,8 +88,7 @@ std::string printed_findings(const View& view) {
 
 std::string printed_gaps(const View& view) {
   const std::vector<const Gap*> gaps = gaps_by_size(view.tally);
-  std::vector<std::string> lines;
-  std::ranges::copy(first_few(kMaxOmissions, view.plan.omissions), std::back_inserter(lines));
+  std::vector<std::string> lines = mapped(first_few(kMaxOmissions, view.plan.omissions), std::identity{});
   for (const Gap* gap : first_few(kMaxPrintedGaps, gaps))
     lines.push_back(fmt::format("{}: {} ({})", gap->impl->label, gap->reason, counted(gap->count, "record")));
   const std::size_t more = view.plan.omissions.size() + gaps.size() - lines.size();
@@ -109,9 +108,7 @@ std::string surprises(const View& view) {
 }
 
 std::string reasons(const Answer& answer) {
-  std::vector<std::string> lines;
-  lines.reserve(answer.reasons.size());
-  for (const Answer::Reason& reason : answer.reasons) lines.push_back(reason.text + '.');
+  const auto lines = mapped(answer.reasons, [](const Answer::Reason& reason) { return reason.text + '.'; });
   return list_of(fmt::format("{}:", kReasonsTitle), lines, kMaxPrintedFindings);
 }
 

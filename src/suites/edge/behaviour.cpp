@@ -10,9 +10,8 @@ namespace {
 const Rule kLeak = declare(every_family, "leak", "pqtrial's rule: the live heap does not grow with use",
                            "repeated calls", {.severity = Severity::medium});
 
-std::vector<Op> operations(const ParameterSet& set) {
-  if (set.is_kem()) return {Op::keygen, Op::encaps, Op::decaps};
-  return {Op::verify, Op::keygen, Op::sign};
+std::array<Op, 3> operations(const ParameterSet& set) {
+  return set.is_kem() ? std::array{Op::keygen, Op::encaps, Op::decaps} : std::array{Op::verify, Op::keygen, Op::sign};
 }
 
 // The bytes from `start` to `end`, after zeros.
@@ -61,7 +60,7 @@ void signatures_differ(Case& c, Impl impl, const Call& repeatable) {
   c.expect_different(first, second, Verdict::misbehaved);
 }
 
-// Whether `call` succeeds is for the other topics to judge.
+// Whether `call` succeeds is for the other groups to judge.
 void watch_heap(CaseBuilder& builder, const Label& label, const std::function<Call(Impl)>& make) {
   builder.add(label, [&](Case& c, Impl impl) {
     Call call = make(impl);

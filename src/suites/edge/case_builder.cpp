@@ -1,4 +1,4 @@
-// A sheet's bookkeeping: what it includes, and what it leaves out for a slow implementation.
+// A builder's bookkeeping: what it includes, and what it leaves out for a slow implementation.
 #include "suites/edge/case_builder.hpp"
 
 #include <algorithm>
@@ -7,10 +7,9 @@ namespace pqtrial::edge {
 namespace {
 
 // Of the case's own work: its premise is shared. A refusal is taken to cost no more than a verification.
-std::uint64_t case_cost(const Case& c) {
+std::uint64_t case_cost(const Case& c, std::size_t premise_steps) {
   std::uint64_t total = 0;
-  for (const auto& step : c.steps) {
-    if (step.use_count() > 1) continue;
+  for (const auto& step : std::span(c.steps).subspan(premise_steps)) {
     const Call& call = step->call;
     std::uint64_t cost = cost_of(*c.set, c.success == Verdict::expected_reject ? Op::verify : call.op);
     if (const Value* msg = call.input(Field::msg)) cost += msg->payload->size() / 400;
@@ -20,9 +19,8 @@ std::uint64_t case_cost(const Case& c) {
 }
 
 std::optional<std::string> declined(const Case& c) {
-  for (const auto& step : c.steps) {
+  for (const auto& step : c.steps)
     if (auto reason = step->impl->declines(*c.set, step->call)) return reason;
-  }
   return std::nullopt;
 }
 
@@ -76,7 +74,9 @@ Case& CaseBuilder::start(const Label& label, Impl impl, Op op, Interface interfa
   const auto [premise, is_new] =
       premises_.try_emplace({impl, op, interface}, "edge", set, std::vector{impl}, "", Rule{});
   if (is_new) write_premise(premise->second, impl, op, interface);
-  return entries_.emplace_back(Entry{premise->second.fork({impl}, name, label.rule), label.depth}).trial;
+  return entries_
+      .emplace_back(Entry{premise->second.fork({impl}, name, label.rule), label.depth, premise->second.steps.size()})
+      .trial;
 }
 
 void CaseBuilder::add(const Label& label, const std::function<void(Case&, Impl)>& write) {
@@ -96,7 +96,7 @@ void CaseBuilder::sample(Impl impl, std::vector<bool>& kept) const {
   const Bytes lots = random_bytes("sample", 4 * entries_.size());
   std::vector<std::tuple<Depth, std::uint32_t, std::size_t>> order;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    const auto& [trial, depth] = entries_[i];
+    const auto& [trial, depth, premise_steps] = entries_[i];
     const std::uint32_t lot = depth == Depth::quick ? 0 : read_u32(ByteView(lots).subspan(4 * i));
     if (trial.impls[0] == impl) order.emplace_back(depth, lot, i);
   }
@@ -106,7 +106,7 @@ void CaseBuilder::sample(Impl impl, std::vector<bool>& kept) const {
   for (const auto& [depth, lot, i] : order) {
     const Case& c = entries_[i].trial;
     const auto reason = declined(c);
-    const std::uint64_t cost = reason ? 0 : case_cost(c);
+    const std::uint64_t cost = reason ? 0 : case_cost(c, entries_[i].premise_steps);
     if (cost > 8 * budget(plan_)) continue;
     const Call& call = c.steps.back()->call;
     const bool is_first = seen.emplace(c.rule.id, c.success, call.op, call.interface, reason.value_or("")).second;
@@ -119,9 +119,8 @@ std::vector<Case> CaseBuilder::finish() {
   std::vector<bool> kept(entries_.size());
   for (const Impl impl : impls_) sample(impl, kept);
   std::vector<Case> cases;
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
+  for (std::size_t i = 0; i < entries_.size(); ++i)
     if (kept[i]) cases.push_back(std::move(entries_[i].trial));
-  }
   return cases;
 }
 

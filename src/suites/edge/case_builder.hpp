@@ -1,8 +1,8 @@
-// One group of edge cases while it is written. A topic states each case once, in terms of the standard; the sheet puts
-// it to every implementation in a form that it takes, and samples for the slow ones.
+// One group of edge cases while it is written. A generator states each case once, in the standard's terms; the builder
+// puts it to every implementation in a form that it takes, and samples for the slow ones.
 //
 // Most cases start with a premise: the same operation on ordinary input. If a library gets that wrong, the `ordinary`
-// topic reports it, and the corners that build on it are NOT_APPLICABLE. So one broken function is one finding.
+// group reports it, and the corners that build on it are NOT_APPLICABLE. So one broken function is one finding.
 #pragma once
 
 #include <fmt/core.h>
@@ -62,7 +62,7 @@ class CaseBuilder {
 
   const ParameterSet& set;
   const Ordinary ordinary;
-  const int part;  // for a topic that is split into several groups
+  const int part;  // for a generator that is split into several groups
 
   [[nodiscard]] bool wants(Depth depth) const { return depth <= depth_; }
   [[nodiscard]] std::size_t count(std::size_t quick, std::size_t standard, std::size_t full) const;
@@ -103,6 +103,7 @@ class CaseBuilder {
   struct Entry {
     Case trial;
     Depth depth;
+    std::size_t premise_steps = 0;  // which it shares with other cases
   };
   Case& start(const Label& label, Impl impl, Op op, Interface interface = Interface::pure,
               std::string_view suffix = {});

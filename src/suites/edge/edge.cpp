@@ -46,9 +46,8 @@ void add_to_schedule(const Plan& plan, Schedule& schedule, const ParameterSet& s
     for (const Impl impl : impls) {
       total += std::min(once * impl->slowness, std::max(once, CaseBuilder::budget(plan)));
       if (impl->slowness == 1 || 2 * once * impl->slowness <= CaseBuilder::budget(plan)) continue;
-      schedule.omit(
-          fmt::format("edge: {} is about {} times slower than C, so in each group it gets a sample worth {} s",
-                      impl->label, impl->slowness, static_cast<double>(CaseBuilder::budget(plan)) / 1e6));
+      schedule.omit("edge: {} is about {} times slower than C, so in each group it gets a sample worth {} s",
+                    impl->label, impl->slowness, static_cast<double>(CaseBuilder::budget(plan)) / 1e6);
     }
     for (int part = 0; part < (first.parts != nullptr ? first.parts(set) : 1); ++part) {
       std::string id = fmt::format("edge/{}/{}", set.name, first.group);
@@ -69,7 +68,7 @@ void add_to_schedule(const Plan& plan, Schedule& schedule, const ParameterSet& s
                                       "edge: {} signing is sampled: one signature for each of the slowest sets, and up "
                                       "to 0.35 s of signing in each group for the others",
                                       "edge: {} signing is sampled: up to 8 s of it in each group");
-    schedule.omit(fmt::format(fmt::runtime(sentence), set.family->name));
+    schedule.omit(fmt::runtime(sentence), set.family->name);
   }
   if (plan.profile != Profile::full) {
     schedule.omit(

@@ -23,8 +23,7 @@ struct Generators {
 // The first group, on which the others build.
 void ordinary_cases(CaseBuilder& builder);
 
-// The multiples of 17 meet each of 16 vector lanes and each
-// block of 16 once, and include both ends.
+// The multiples of 17 meet each of 16 vector lanes and each block of 16 once, and include both ends.
 [[nodiscard]] inline Depth depth_of_index(int index, bool in_sweep = false) {
   return index % 17 == 0 ? Depth::standard : in_sweep ? Depth::sweep : Depth::full;
 }

@@ -1,4 +1,4 @@
-// Each operation on ordinary input, through each interface: the premises of the other topics.
+// Each operation on ordinary input, through each interface: the premises of the other groups.
 #include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
@@ -25,7 +25,7 @@ void good_keys_pass_checks(CaseBuilder& builder) {
   }
 }
 
-// The other topics use the expanded key where a library takes both forms.
+// The other groups use the expanded key where a library takes both forms.
 // With `ct`, that ciphertext stands for the ordinary one.
 void seed_is_a_key(CaseBuilder& builder, Op op, Field output, const Value& expected,
                    const std::optional<Value>& ct = {}) {

@@ -1,4 +1,4 @@
-// How a sheet turns what a topic states into steps and checks.
+// How a builder turns what a generator states into steps and checks.
 #include "suites/edge/case_builder.hpp"
 
 namespace pqtrial::edge {

@@ -155,19 +155,18 @@ void formats_groups(const Plan& plan, Schedule& schedule) {
       if (impl->role != Implementation::Role::subject) continue;
       if (has_formats(impl, set->family)) {
         able.push_back(impl);
-        continue;
+      } else {
+        schedule.add(fmt::format("formats/{}/{}", set->name, impl->label),
+                     {not_applicable("formats", *set, {impl}, "all", impl->why_not(set->family, Feature::spki))});
       }
-      add(impl->label, 1, [set, impl](std::vector<Case>& cases) {
-        cases.push_back(not_applicable("formats", *set, {impl}, "all", impl->why_not(set->family, Feature::spki)));
-      });
     }
     if (able.empty()) continue;
 
     if (set->is_slow() && plan.profile != Profile::full) {
       schedule.omit(
-          fmt::format("formats: {} keys are used and certificates issued only where signing is quick; the slow sets "
-                      "have only their encodings checked.",
-                      set->family->name));
+          "formats: {} keys are used and certificates issued only where signing is quick; the slow sets "
+          "have only their encodings checked.",
+          set->family->name);
     }
     const Lazy<Sample> sample([&plan, set] { return Sample(plan, *set); });
     const bool usable = allowance(plan, 1, *set, Op::sign) > 0;

@@ -1,4 +1,4 @@
-#include "suites/interop/agreement.hpp"
+#include "suites/interop/interop.hpp"
 
 #include <fmt/core.h>
 
@@ -84,9 +84,8 @@ class Round {
   template <class Visit>
   void for_each_pair(const std::vector<Impl>& producers, Visit visit) const {
     for (const Impl producer : producers) {
-      for (const Impl consumer : parties_) {
+      for (const Impl consumer : parties_)
         if (consumer != producer) visit(producer, consumer);
-      }
     }
   }
 
@@ -146,14 +145,15 @@ class Round {
 void agreement_groups(const Plan& plan, const ParameterSet& set, const std::vector<Impl>& parties, Schedule& schedule) {
   const std::uint64_t budget = kSigningBudget * by_profile(plan, 1, 4, 400) / 4;
   const auto signers_of = [&](std::size_t signatures) {
-    std::vector<Impl> signers = parties;
-    std::erase_if(signers,
-                  [&](Impl impl) { return set.is_slow() && cost_on({impl}, set, Op::sign) * signatures > budget; });
+    const auto fits = [&](Impl impl) {
+      return !set.is_slow() || cost_on({impl}, set, Op::sign) * signatures <= budget;
+    };
+    const std::vector<Impl> signers = filtered(parties, fits);
     if (signers.size() < parties.size()) {
       schedule.omit(
-          fmt::format("interop: of the contexts, prehashes and moved keys, a signer of {} gets those that fit "
-                      "an estimated {:.1f} s for each set; on the slow sets that can be none.",
-                      set.family->name, 1e-6 * static_cast<double>(budget)));
+          "interop: of the contexts, prehashes and moved keys, a signer of {} gets those that fit "
+          "an estimated {:.1f} s for each set; on the slow sets that can be none.",
+          set.family->name, 1e-6 * static_cast<double>(budget));
     }
     return signers;
   };

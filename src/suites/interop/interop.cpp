@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "suites/interop/agreement.hpp"
-#include "suites/interop/sizes.hpp"
+#include "suites/interop/interop.hpp"
 #include "suites/rules.hpp"
 
 namespace pqtrial {
@@ -85,9 +84,9 @@ void plan_exchanges(const Plan& plan, const ParameterSet& set, Impl producer, co
         {consumer, std::min(within(producer, making, kProducerBudget), within(consumer, using_it, kConsumerBudget))});
     if (cells.back().cases < wanted) {
       schedule.omit(
-          fmt::format("interop: cells with a slow set or a slow library have fewer than {} exchanges, and at least "
-                      "one; the matrix gives each count.",
-                      wanted));
+          "interop: cells with a slow set or a slow library have fewer than {} exchanges, and at least "
+          "one; the matrix gives each count.",
+          wanted);
     }
   }
   const auto cost_at = [&](std::size_t index) {
@@ -103,9 +102,8 @@ void plan_exchanges(const Plan& plan, const ParameterSet& set, Impl producer, co
       cases.reserve((end - first) * cells.size());
       for (std::size_t index = first; index < end; ++index) {
         const Exchange exchange(plan, set, producer, index);
-        for (const Cell& cell : cells) {
+        for (const Cell& cell : cells)
           if (index < cell.cases) cases.push_back(exchange.with(cell.consumer));
-        }
       }
       return cases;
     };
@@ -119,11 +117,9 @@ void interop_groups(const Plan& plan, Schedule& schedule) {
   for (const ParameterSet* set : testable_sets(plan)) {
     const std::vector<Impl> parties = parties_for(plan, "interop", *set, schedule);
     if (parties.size() == 1) {
-      const auto build = [set, parties] {
-        return std::vector{
-            not_applicable("interop", *set, parties, "all", "no other implementation in the run offers this set")};
-      };
-      schedule.groups.push_back({fmt::format("interop/{}/alone", set->name), 1, build});
+      schedule.add(
+          fmt::format("interop/{}/alone", set->name),
+          {not_applicable("interop", *set, parties, "all", "no other implementation in the run offers this set")});
     }
     if (parties.size() < 2) continue;
     for (const Impl producer : parties) plan_exchanges(plan, *set, producer, parties, schedule);

@@ -212,19 +212,14 @@ class Consumption {
 
 }  // namespace
 
-std::string free_label(const Plan& plan, std::string label) {
-  while (plan.labelled(label)) label += '+';
-  return label;
-}
-
 void replay_groups(const Plan& plan, Impl checker, std::vector<Stored> stored, Schedule& schedule) {
   const std::vector<Impl> consumers = subjects(plan);
   for (const Impl consumer : consumers) {
     if (std::ranges::any_of(stored, [&](const Stored& one) { return gets_bare(one.artifact, consumer); })) {
       schedule.omit(
-          fmt::format("replay: where {} has no parser for a key file or certificate, it got the bare key or "
-                      "signature inside.",
-                      consumer->label));
+          "replay: where {} has no parser for a key file or certificate, it got the bare key or "
+          "signature inside.",
+          consumer->label);
     }
   }
   std::ranges::sort(

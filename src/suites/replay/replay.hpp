@@ -22,6 +22,4 @@ void replay_groups(const Plan& plan, Impl checker, std::vector<Stored> stored, S
 [[nodiscard]] std::vector<Stored> stored_in(const Bundle& bundle, Plan& plan, Schedule& schedule);
 [[nodiscard]] std::vector<Stored> stored_in(const Inventory& inventory, Plan& plan, Schedule& schedule);
 
-[[nodiscard]] std::string free_label(const Plan& plan, std::string label);
-
 }  // namespace pqtrial

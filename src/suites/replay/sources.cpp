@@ -148,8 +148,8 @@ class Harvest {
       if (!sampled) identity.update(value.payload->digest());
     }
     if (sampled)
-      schedule_.omit(fmt::format("replay: of each producer's {} private keys, one bare and one in PKCS#8 for each set.",
-                                 artifact.set->family->name));
+      schedule_.omit("replay: of each producer's {} private keys, one bare and one in PKCS#8 for each set.",
+                     artifact.set->family->name);
     return seen_.emplace(producer, artifact.set, identity.digest()).second;
   }
 
@@ -158,7 +158,7 @@ class Harvest {
     if (!producer) {
       Implementation copy = *step.impl;
       copy.role = Implementation::Role::recorded;
-      if (plan_.labelled(copy.label)) copy.label = free_label(plan_, "stored-" + copy.label);
+      if (plan_.labelled(copy.label)) copy.label = plan_.free_label("stored-" + copy.label);
       producer = &plan_.implementations.emplace_back(std::move(copy));
     }
     stored.producer = producer;
@@ -199,7 +199,7 @@ std::vector<Stored> stored_in(const Bundle& bundle, Plan& plan, Schedule& schedu
 
 std::vector<Stored> stored_in(const Inventory& inventory, Plan& plan, Schedule& schedule) {
   Implementation files;
-  files.label = free_label(plan, "files");
+  files.label = plan.free_label("files");
   files.library = "stored files";
   files.role = Implementation::Role::recorded;
   const Impl producer = &plan.implementations.emplace_back(std::move(files));
@@ -214,15 +214,12 @@ std::vector<Stored> stored_in(const Inventory& inventory, Plan& plan, Schedule& 
     findings.push_back(not_applicable("replay", *file.algorithm.set, {producer}, file.name, file.flaw));
     findings.back().notes = {{"file", file.name}};
   }
-  if (!findings.empty()) schedule.groups.push_back({"replay/files", 1, [findings] { return findings; }});
+  if (!findings.empty()) schedule.add("replay/files", std::move(findings));
   for (const auto& [fate, count] : fates) {
     if (fate == StoredFile::Fate::replayed) continue;
-    schedule.omit(fmt::format("replay: {} not replayed: {}.", counted(count, "file"), name_of(fate)));
+    schedule.omit("replay: {} not replayed: {}.", counted(count, "file"), name_of(fate));
   }
-  std::vector<Stored> stored;
-  stored.reserve(inventory.artifacts.size());
-  for (const Artifact& artifact : inventory.artifacts) stored.push_back({producer, artifact});
-  return stored;
+  return mapped(inventory.artifacts, [&](const Artifact& artifact) { return Stored{producer, artifact}; });
 }
 
 }  // namespace pqtrial

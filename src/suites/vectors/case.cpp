@@ -148,10 +148,7 @@ class Builder {
 std::vector<Case> vector_cases(const VectorSet& source, const Vector& vector, std::string_view name,
                                const std::vector<Impl>& impls) {
   Builder builder(source, vector);
-  std::vector<Case> cases;
-  cases.reserve(impls.size());
-  for (const Impl impl : impls) cases.push_back(builder.build(impl, name));
-  return cases;
+  return mapped(impls, [&](Impl impl) { return builder.build(impl, name); });
 }
 
 }  // namespace pqtrial

@@ -45,18 +45,19 @@ class Scheduler {
 
   void add_to_schedule() {
     for (const VectorSet& source : files_->sets) add_groups(source, sample(wanted(source)));
-    if (other_sets_ > 0) omit(fmt::format("the choice of sets leaves out {}", counted(other_sets_, "vector")));
-    if (unselected_ > 0) omit(fmt::format("the paper's selection leaves out {}", counted(unselected_, "vector")));
+    if (other_sets_ > 0) schedule_.omit("vectors: the choice of sets leaves out {}.", counted(other_sets_, "vector"));
+    if (unselected_ > 0)
+      schedule_.omit("vectors: the paper's selection leaves out {}.", counted(unselected_, "vector"));
     for (const Impl impl : subjects(plan_)) omit_unsampled(impl);
     if (!files_->foreign.empty()) {
-      omit(fmt::format("passed over vectors for other algorithms in {}, such as {}",
-                       counted(files_->foreign.size(), "file"), files_->foreign.front()));
+      schedule_.omit("vectors: passed over vectors for other algorithms in {}, such as {}.",
+                     counted(files_->foreign.size(), "file"), files_->foreign.front());
     }
     if (const std::span unused = files_->unused; !unused.empty()) {
       const auto named = unused.first(std::min(unused.size(), kMaxNamedFiles));
-      omit(fmt::format("passed over {} that {} hidden, or in no ACVP or Wycheproof format: {}{}",
-                       counted(unused.size(), "file"), unused.size() == 1 ? "is" : "are", valid_utf8(joined(named)),
-                       named.size() < unused.size() ? " and others" : ""));
+      schedule_.omit("vectors: passed over {} that {} hidden, or in no ACVP or Wycheproof format: {}{}.",
+                     counted(unused.size(), "file"), unused.size() == 1 ? "is" : "are", valid_utf8(joined(named)),
+                     named.size() < unused.size() ? " and others" : "");
     }
   }
 
@@ -65,8 +66,6 @@ class Scheduler {
     std::size_t kept = 0, all = 0;
   };
 
-  void omit(std::string_view what) { schedule_.omit(fmt::format("vectors: {}.", what)); }
-
   void omit_unsampled(Impl impl) {
     std::vector<std::string> parts;
     for (const auto& [kind, tally] : tallies_[impl]) {
@@ -74,7 +73,8 @@ class Scheduler {
       parts.push_back(fmt::format("{} of {} for {} {}", with_commas(tally.kept), with_commas(tally.all),
                                   kind.first->name, name_of(kind.second)));
     }
-    if (!parts.empty()) omit(fmt::format("{} gets a sample: {}. --profile full runs all", impl->label, joined(parts)));
+    if (!parts.empty())
+      schedule_.omit("vectors: {} gets a sample: {}. --profile full runs all.", impl->label, joined(parts));
   }
 
   std::vector<const Vector*> wanted(const VectorSet& source) {
@@ -172,12 +172,14 @@ void vectors_groups(const Plan& plan, Schedule& schedule) {
   auto files = std::make_shared<const VectorFiles>(plan.vector_paths.empty()
                                                        ? load_cached_vectors(traits_of(plan.profile).vector_release)
                                                        : load_vectors(plan.vector_paths));
-  if (files->sets.empty()) {
+  if (std::ranges::none_of(plan.sets, [](const ParameterSet* set) { return set->family->vectors; })) {
+    schedule.omit("vectors: ACVP and Wycheproof files are read only for {}.", families_with_vectors());
+  } else if (files->sets.empty()) {
     schedule.omit(
         "vectors: there are no vector files. Get NIST's with `pqtrial vectors fetch`, or name yours with --vectors "
         "PATH.");
   } else if (!files->lacking.empty()) {
-    schedule.omit(fmt::format("vectors: the cache lacks {}. Run `pqtrial vectors fetch`.", joined(files->lacking)));
+    schedule.omit("vectors: the cache lacks {}. Run `pqtrial vectors fetch`.", joined(files->lacking));
   }
   schedule.inputs.insert(schedule.inputs.end(), files->files.begin(), files->files.end());
   Scheduler(plan, schedule, std::move(files)).add_to_schedule();

@@ -1,11 +1,11 @@
-// What the ML-DSA topics share.
+// What the ML-DSA generators share.
 #pragma once
 
 #include "families/ml_dsa/edge/forger.hpp"
 
 namespace pqtrial::ml_dsa {
 
-// A forger whose signatures are ready for a sheet.
+// A forger whose signatures are ready for a builder.
 struct Issuer {
   Issuer(CaseBuilder& builder, Forger forger, bool crafted_key);
   [[nodiscard]] static Issuer honest(CaseBuilder& builder);

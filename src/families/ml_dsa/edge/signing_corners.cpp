@@ -11,9 +11,8 @@ namespace {
 std::vector<Place> places_from(const Vector& v, std::int32_t magnitude) {
   std::vector<Place> places;
   for (int i = 0; i < static_cast<int>(v.size()); ++i) {
-    for (int j = 0; j < 256; ++j) {
+    for (int j = 0; j < 256; ++j)
       if (std::abs(v[i][j]) >= magnitude) places.push_back({i, j});
-    }
   }
   return places;
 }

@@ -77,9 +77,8 @@ Poly sample_in_ball(const Parameters& p, ByteView rho) {
 // Algorithm 32.
 Matrix expand_a(const Parameters& p, ByteView rho) {
   Matrix A_hat(p.k, Vector(p.l));
-  for (int r = 0; r < p.k; ++r) {
+  for (int r = 0; r < p.k; ++r)
     for (int s = 0; s < p.l; ++s) A_hat[r][s] = rej_ntt_poly(rho, s, r);
-  }
   return A_hat;
 }
 
@@ -209,9 +208,8 @@ Vector centred(Vector v) {
 
 std::int32_t infinity_norm(const Vector& v) {
   std::int32_t norm = 0;
-  for (const Poly& a : v) {
+  for (const Poly& a : v)
     for (const std::int32_t x : a) norm = std::max(norm, std::abs(x));
-  }
   return norm;
 }
 

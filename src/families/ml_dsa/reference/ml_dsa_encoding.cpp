@@ -35,9 +35,8 @@ Bytes hint_bit_pack(const Parameters& p, const Vector& h) {
   Bytes y(p.omega + p.k);
   int index = 0;
   for (int i = 0; i < p.k; ++i) {
-    for (int j = 0; j < 256; ++j) {
+    for (int j = 0; j < 256; ++j)
       if (h[i][j] != 0) y.at(index++) = j;
-    }
     y[p.omega + i] = index;
   }
   return y;
@@ -55,9 +54,8 @@ std::optional<Vector> hint_bit_unpack(const Parameters& p, ByteView y) {
       h[i][y[index]] = 1;
     }
   }
-  for (int i = index; i < p.omega; ++i) {
+  for (int i = index; i < p.omega; ++i)
     if (y[i] != 0) return std::nullopt;
-  }
   return h;
 }
 

@@ -1,4 +1,4 @@
-#include "engine/shards.hpp"
+#include "suites/suite.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
-// The lengths in the interop suite's exchange of a given number. The floor in benchmarks/ uses them too.
+// What the files of the interop suite share. The floor in benchmarks/ uses the lengths of its exchanges too.
 #pragma once
 
-#include "model/family.hpp"
+#include "suites/suite.hpp"
 
 namespace pqtrial {
 
@@ -14,5 +14,9 @@ namespace pqtrial {
 [[nodiscard]] inline std::size_t exchange_context_size(std::size_t index) {
   return index % 2 == 0 ? 0 : index % 8 == 1 ? 255 : index * 7 % 64;
 }
+
+// The part of the interop suite in which every implementation gets the same inputs: each must give the same bytes as
+// each other one, take its outputs and private keys, and refuse them once they are tampered with.
+void agreement_groups(const Plan& plan, const ParameterSet& set, const std::vector<Impl>& parties, Schedule& schedule);
 
 }  // namespace pqtrial
