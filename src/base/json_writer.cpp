@@ -65,13 +65,12 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   separate();
-  out_ += '"';
   if (std::ranges::all_of(as_bytes(text), [](std::uint8_t c) { return kIsPlain[c]; })) {
-    out_ += text;
+    text.copy(&out_.append(text.size() + 2, '"').back() - text.size(), text.size());
   } else {
-    append_escaped(out_, text);
+    append_escaped(out_ += '"', text);
+    out_ += '"';
   }
-  out_ += '"';
   return *this;
 }
 

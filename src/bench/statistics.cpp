@@ -58,7 +58,9 @@ struct Launches {
 // time in ten, so it is narrowed to make the interval as wide as Student's: the expanded percentile interval.
 double tail_share(std::size_t launches) {
   const auto n = static_cast<double>(launches);
-  const double t = boost::math::quantile(boost::math::students_t(n - 1), 0.975);
+  // In long double, Boost's set-up before `main` is slow, and throws under Valgrind.
+  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double t = boost::math::quantile(boost::math::students_t_distribution<double, Policy>(n - 1), 0.975);
   return std::erfc(t * std::sqrt(n / (n - 1) / 2)) / 2;
 }
 

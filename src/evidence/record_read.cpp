@@ -56,11 +56,14 @@ class RecordReader {
       const std::string key(note.key());
       c_.notes.push_back(note.is_text() ? Note{key, std::string(note.text())} : Note{key, note.integer()});
     }
-    for (const Json& step : line["steps"].items()) read_step(step);
-    for (const Json& check : line["checks"].items()) c_.checks.push_back(read_check(check));
+    const std::vector<Json> steps = line["steps"].items();
+    c_.steps.reserve(steps.size());
+    for (const Json& step : steps) read_step(step);
+    c_.checks = mapped(line["checks"].items(), [&](const Json& check) { return read_check(check); });
 
-    const auto verdict = named<Verdict>(line.text_or("class", line["outcome"].text()));
-    if (!verdict || outcome_of(*verdict) != line["outcome"].text())
+    const std::string_view outcome = line["outcome"].text();
+    const auto verdict = named<Verdict>(line.text_or("class", outcome));
+    if (!verdict || outcome_of(*verdict) != outcome)
       throw InputError(c_.id + ": its outcome and its class do not agree");
     Judgement judgement{*verdict, -1, -1, line.text_or("reason")};
 
@@ -82,16 +85,14 @@ class RecordReader {
     Value value;
     if (const auto step = json.find("step")) {
       value = StepRef{read_position(*step, c_.steps.size())}[read_name<Field>(json["output"])];
-    } else if (const auto parts = json.find("join")) {
-      for (const Json& part : parts->items()) value.parts.push_back(read_value(part));
-      if (!value.is_join() || (c_.has(value) && c_.size_of(value) > kMaxJoined)) {
-        throw InputError("a joined value has no parts, or is over 128 MiB");
-      }
     } else if (const auto label = json.find("generate")) {
-      if (label->text().empty() || json["size"].count() > kMaxGenerated) {
+      if (label->text().empty() || json["size"].count() > kMaxGenerated)
         throw InputError("a generated input has no label, or is over 64 MiB");
-      }
       value = generated(plan_.seed, std::string(label->text()), json["size"].count());
+    } else if (const auto parts = json.find("join")) {
+      value.parts = mapped(parts->items(), [&](const Json& part) { return read_value(part); });
+      if (!value.is_join() || (c_.has(value) && c_.size_of(value) > kMaxJoined))
+        throw InputError("a joined value has no parts, or is over 128 MiB");
     } else {
       value.payload = read_payload(json["sha256"]);
     }
@@ -117,18 +118,18 @@ class RecordReader {
       if (key == "route") reply.route = read_name<Route>(member);
       if (key == "reason") reply.reason = member.text();
       if (key == "changed") reply.changed = member.text();
-      if (key == "observed") {
-        for (const Json& seen : member.members()) {
-          // Older bundles hold this one, which no check is about.
-          if (seen.key() != "prepare-ns") reply.observations.emplace_back(read_key<Observation>(seen), seen.count());
-        }
+      // Older bundles hold prepare-ns, which no check is about.
+      for (const Json& seen : key == "observed" ? member.members() : std::vector<Json>{}) {
+        if (seen.key() != "prepare-ns") reply.observations.emplace_back(read_key<Observation>(seen), seen.count());
       }
     }
-    for (const Json& input : json["in"].members()) call.inputs.push_back({read_key<Field>(input), read_value(input)});
+    call.inputs =
+        mapped(json["in"].members(), [&](const Json& in) { return Input{read_key<Field>(in), read_value(in)}; });
     c_.add(read_impl(json["impl"], plan_), std::move(call));
     Step& step = *c_.steps.back();
-    for (const Json& output : json.members_of("out"))
-      reply.outputs.push_back({read_key<Field>(output), step.took_secret ? nullptr : read_payload(output)});
+    reply.outputs = mapped(json.members_of("out"), [&](const Json& out) {
+      return Output{read_key<Field>(out), step.took_secret ? nullptr : read_payload(out)};
+    });
     step.reply = std::move(reply);
   }
 

@@ -49,11 +49,9 @@ std::string Identity::why_not(const Family* family, Feature feature) const {
 
 std::optional<std::string> Identity::declines(const ParameterSet& set, const Call& call) const {
   if (!offers(set)) return why_not(set);
-  for (const auto& [subject, reason] : gaps) {
-    const std::string_view family = set.family->name;
-    if (subject.starts_with(family) && std::string_view(subject).substr(subject.find(' ') + 1) == name_of(call.op)) {
-      return reason;
-    }
+  const std::string_view family = set.family->name;
+  for (auto gap = gaps.lower_bound(family); gap != gaps.end() && gap->first.starts_with(family); ++gap) {
+    if (std::string_view(gap->first).substr(gap->first.find(' ') + 1) == name_of(call.op)) return gap->second;
   }
   if (const auto feature = first_lacking(call, [&](Feature one) { return !can(set.family, one); })) {
     return why_not(set.family, *feature);

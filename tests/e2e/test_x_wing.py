@@ -13,9 +13,9 @@ QUICK = ("--set", "X-Wing", "--profile", "quick")
 REPRODUCERS = ROOT / "examples/reproducers"
 
 
-def faults(result):
-    records = result.having(outcome="FAIL") + result.having(outcome="LENIENT")
-    return {(*record["impls"], record["rule"], record.get("class", "LENIENT")) for record in records}
+def findings(pqtrial, result):
+    report = json.loads(pqtrial("report", result.out, "--format", "json").stdout)
+    return {finding["id"]: finding["outcome"] for finding in report["findings"]}
 
 
 def printed_defects(*command):
@@ -55,13 +55,16 @@ def test_six_libraries_exchange_secrets_in_both_directions(all_libraries):
     assert directions >= set(itertools.permutations(LIBRARIES, 2))
 
 
-def test_only_bouncy_castle_fails_and_as_its_reproducer_does(all_libraries, peers):
+def test_only_bouncy_castle_is_lenient_and_as_its_reproducer_is(pqtrial, all_libraries, peers):
     assert printed_defects("java", "-cp", peers("bouncycastle"), REPRODUCERS / "BouncyCastleLengths.java") == [
         "decapsulates 1121 bytes of ciphertext with a private key of 32",
         "decapsulates 1120 bytes of ciphertext with a private key of 33",
         "decapsulates 1120 bytes of ciphertext with a private key of 0",
     ]
-    assert faults(all_libraries) == set()
+    assert findings(pqtrial, all_libraries) == {
+        "bouncycastle/X-Wing/ciphertext-length-lenient": "LENIENT",
+        "bouncycastle/X-Wing/private-key-length-lenient": "LENIENT",
+    }
 
 
 def test_noble_0_5_4_fails_as_its_reproducer_does(pqtrial, peers):
@@ -70,14 +73,18 @@ def test_noble_0_5_4_fails_as_its_reproducer_does(pqtrial, peers):
         "overwrites the caller's eseed",
         "encapsulates to a key whose first coefficient is 4095",
     ]
-    assert faults(pqtrial.run("--impl", "noble@0.5.4", *QUICK)) == set()
+    # A changed input decides a case, so it hides the missing key check.
+    assert findings(pqtrial, pqtrial.run("--impl", "noble@0.5.4", *QUICK)) == {"noble@0.5.4/X-Wing/changes-m": "FAIL"}
 
 
 def test_an_older_libcrux_holds_the_libcrux_kem_of_its_day_which_panics(pqtrial, peers):
     peers("libcrux@0.0.7")
     result = pqtrial.run("--impl", "libcrux@0.0.7", *QUICK)
     assert "kem 0.0.6" in result.plan["implementations"][0]["version"]
-    assert faults(result) == set()
+    assert findings(pqtrial, result) == {
+        "libcrux@0.0.7/X-Wing/public-key-length-crash": "FAIL",
+        "libcrux@0.0.7/X-Wing/randomness-length-crash": "FAIL",
+    }
 
 
 @pytest.mark.parametrize(
