@@ -13,7 +13,7 @@ FAMILIES = {
     "ML-KEM": (3, f"{KEYS} encaps-given encaps-random {CHECKS}".split()),
     "ML-DSA": (3, f"{KEYS} {SIGNING} mu {CHECKS} x509-issue x509-verify".split()),
     "SLH-DSA": (12, f"keygen-seed keygen-random key-expanded {SIGNING} {CHECKS} x509-issue x509-verify".split()),
-    "X-Wing": (1, "keygen-seed keygen-random key-expanded encaps-given encaps-random check-pk".split()),
+    "X-Wing": (1, ["keygen-seed", "keygen-random", "key-expanded", "encaps-given", "encaps-random", "check-pk"]),
 }
 HEAD = """# Coverage
 

@@ -62,12 +62,11 @@ void widest_t0(const ParameterSet& set, std::uint64_t tries) {
 }
 
 bool search(const ParameterSet& set, std::string_view what, std::uint64_t tries, std::uint64_t key) {
-  if (what == "keygen" && ml_kem::is_family(*set.family)) {
-    collect(tries, [&](std::uint64_t counter) { return ml_kem::keygen_hits(set, counted_seed(set, counter)); });
-  } else if (!is_family(*set.family)) {
-    return false;
-  } else if (what == "keygen") {
-    collect(tries, [&](std::uint64_t counter) { return keygen_hits(set, counted_seed(set, counter)); });
+  const bool is_ml_kem = ml_kem::is_family(*set.family);
+  if (!is_family(*set.family) && !(is_ml_kem && what == "keygen")) return false;
+  if (what == "keygen") {
+    const auto hits_of = is_ml_kem ? ml_kem::keygen_hits : keygen_hits;
+    collect(tries, [&](std::uint64_t counter) { return hits_of(set, counted_seed(set, counter)); });
   } else if (what == "key") {
     widest_t0(set, tries);
   } else if (what == "signing") {

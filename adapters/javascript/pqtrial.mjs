@@ -183,7 +183,9 @@ const sessions = new Map();
 /** @param {Adapter} adapter @param {Request} request @returns {Promise<Reply>} */
 async function run(adapter, request) {
   const handler = adapter.handlers[request.text("op")];
-  if (!handler) throw new Unsupported(`the adapter has no ${request.text("op")}`);
+  if (!handler || request.text("op") in Object.prototype) {
+    throw new Unsupported(`the adapter has no ${request.text("op")}`);
+  }
   const measure = request.text("measure");
   if (measure === "leak") throw new Unsupported("JavaScript has a garbage collector");
   if (!["", "time", "laps", "memory"].includes(measure)) {

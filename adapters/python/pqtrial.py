@@ -236,7 +236,7 @@ def _run(adapter: Adapter, request: Request, sessions: dict[str, Any]) -> _Reply
         if close := getattr(sessions.pop(session, None), "close", None):
             close()
         return {"status": "ok"}
-    handler = getattr(adapter, op.replace("-", "_"), None)
+    handler = None if op.startswith("_") else getattr(adapter, op.replace("-", "_"), None)
     if not callable(handler):
         raise Unsupported(f"the adapter has no {op}")
     if measure not in ("", "time", "laps", "memory"):

@@ -88,9 +88,7 @@ Grade Checker::grade(const Record& record, const Vector& vector) {
 
 std::vector<Grade> Checker::check(std::span<const Vector> vectors) {
   const Results results = workers_.run(mapped(vectors, [&](const Vector& vector) { return case_for(vector); }));
-  std::vector<Grade> grades;
-  grades.reserve(vectors.size());
-  for (std::size_t i = 0; i < vectors.size(); ++i) grades.push_back(grade(results.records[i], vectors[i]));
+  auto grades = mapped(vectors, [&](const Vector& one) { return grade(results.records[&one - vectors.data()], one); });
   // A further record is of a worker that died, though no single request does that.
   if (results.records.size() > grades.size()) {
     const Judgement& death = results.records.back().judgement;

@@ -50,13 +50,9 @@ std::optional<Workload> workload_of(const std::vector<Term>& mix, const Results&
 }  // namespace
 
 std::vector<Term> parse_mix(const std::vector<std::string>& texts) {
-  std::vector<Term> mix;
-  for (const std::string& text : texts) {
-    mix.push_back(parse_term(text));
-    if ((mix.back().set == nullptr) != (mix.front().set == nullptr)) {
-      throw InputError("--mix names a set for some counts and not for others. Name it for all, or for none");
-    }
-  }
+  std::vector<Term> mix = mapped(texts, parse_term);
+  if (std::ranges::any_of(mix, &Term::set) && !std::ranges::all_of(mix, &Term::set))
+    throw InputError("--mix names a set for some counts and not for others. Name it for all, or for none");
   return mix;
 }
 

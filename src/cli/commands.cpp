@@ -105,7 +105,7 @@ Command compare_command() {
 Command bench_command() {
   static BenchOptions o;
   const Texts profiles{"standard", "selected", "full"};
-  return {"bench", "Time libraries side by side, once they have shown that their results are right",
+  return {"bench", "Time libraries side by side, once each agrees with itself",
           all_options(
               {impl_options(o),
                // Only one call runs at a time, or they would slow each other.

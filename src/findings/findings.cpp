@@ -104,8 +104,9 @@ std::vector<Finding> findings_of(const Tally& tally) {
     if (const auto group = groups.extract(key.root)) findings.push_back(finding_from(group.mapped(), tally));
   }
   std::ranges::move(wrong_vector_findings(tally), std::back_inserter(findings));
-  std::ranges::stable_partition(findings, is_failure, &Finding::verdict);
-  return findings;
+  std::vector<Finding> ordered = filtered(findings, [](const Finding& one) { return is_failure(one.verdict); });
+  std::ranges::remove_copy_if(findings, std::back_inserter(ordered), is_failure, &Finding::verdict);
+  return ordered;
 }
 
 const Finding* finding_with(const std::vector<Finding>& findings, const Symptom* symptom) {

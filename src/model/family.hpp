@@ -62,7 +62,7 @@ struct Part {
   int bytes;
   int element_bits = 0;
   std::string_view element = "coefficient";
-  bool is_drawn = false;  // key generation draws it at random, and the public key need not show whether it did
+  bool is_drawn = false;  // it has randomness of its own, whose lack the other parts need not show
 };
 using Layout = std::vector<Part>;
 

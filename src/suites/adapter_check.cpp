@@ -39,7 +39,7 @@ class AdapterCheck {
 
   void keys() {
     Case& seeded = start("keygen-seed", "Pass the seed to the library whole, and return the standard's raw encodings.");
-    const StepRef made = seeded.accept(impl_, call::keygen(*keys_.seed));
+    const StepRef made = seeded.accept(impl_, call::keygen(keys_.seed));
     seeded.expect_equal(made[Field::pk], pk_.value, kWrong);
     seeded.expect_equal(made[Field::sk], keys_.sk, kWrong);
 
@@ -119,7 +119,7 @@ class AdapterCheck {
   }
 
   void timing() {
-    Call call = can(Feature::keygen_seed) ? call::keygen(*keys_.seed) : call::keygen();
+    Call call = can(Feature::keygen_seed) ? call::keygen(keys_.seed) : call::keygen();
     call.repeat = {2, Measure::time};
     start("repeat", "With `repeat` and `measure`, make the call that often and reply with `ns`.")
         .accept(impl_, std::move(call));

@@ -188,6 +188,8 @@ def test_an_unknown_operation_or_measure_is_unsupported(worker):
     for fields in (
         {"op": "handshake"},
         {"op": "version"},
+        {"op": "__init__"},
+        {"op": "constructor"},
         {"measure": "cycles"},
         {"measure": "cycles", "repeat": 2},
         {"measure": "cycles", "repeat": 2, "threads": 2},

@@ -18,7 +18,9 @@ def sources(*folders):
 
 
 def families():
-    names = {name for code in sources(SRC / "families").values() for name in re.findall(r'{\.name = "([A-Z].+?)"', code)}
+    names = {
+        name for code in sources(SRC / "families").values() for name in re.findall(r'{\.name = "([A-Z].+?)"', code)
+    }
     return {name for name in names if "-" in name} | {"Aigis", "other-KEM", "other-signature"}
 
 
@@ -34,7 +36,9 @@ def family_branches(code):
 
 def spelling_branches(code):
     subject = r"\b(?:rule|suite|id|cause\(\)|cause)"
-    return re.findall(rf'{subject}\s*\.?{COMPARED}"|"\s*[=!]=\s*[\w.>-]*{subject}\b|\bsuite_named\("|\bstored_rule\(', code)
+    return re.findall(
+        rf'{subject}\s*\.?{COMPARED}"|"\s*[=!]=\s*[\w.>-]*{subject}\b|\bsuite_named\("|\bstored_rule\(', code
+    )
 
 
 def test_only_a_familys_folder_knows_which_family_it_is():

@@ -52,7 +52,9 @@ def fault_options(build: Path, fault: str) -> list[str]:
 
 def finding_ids(build: Path, bundle: Path | str) -> list[str]:
     command = [str(build / "pqtrial"), "report", str(bundle), "--format", "json"]
-    return [each["id"] for each in json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["findings"]]
+    return [
+        each["id"] for each in json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["findings"]
+    ]
 
 
 def trial(build: Path, fault: Fault, *options: str) -> tuple[dict[str, str], list[str]]:

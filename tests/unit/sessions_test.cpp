@@ -20,9 +20,7 @@ class Sessions : public testing::Test {
   static Call order(std::uint64_t session, std::string_view msg) { return order(session, text(msg)); }
 
   static std::vector<Status> statuses(const Record& record) {
-    std::vector<Status> all;
-    for (const auto& step : record.trial.steps) all.push_back(step->reply.status);
-    return all;
+    return mapped(record.trial.steps, [](const auto& step) { return step->reply.status; });
   }
 
   Impl start(std::initializer_list<std::string> quirks = {}) {
@@ -67,9 +65,7 @@ class Sessions : public testing::Test {
 
   std::vector<Verdict> run() {
     results_ = WorkerSet(*pool_).run(std::exchange(cases_, {}));
-    std::vector<Verdict> verdicts;
-    for (const Record& record : results_.records) verdicts.push_back(record.judgement.verdict);
-    return verdicts;
+    return mapped(results_.records, [](const Record& record) { return record.judgement.verdict; });
   }
 
   // Writes the results as a bundle, which must verify, and give the same lines when it is read and written again.

@@ -23,6 +23,7 @@ Layout layout_of(const ParameterSet&, Field field) {
   Layout layout = inner.family->layout(inner, field);
   for (Part& part : layout) part.name.insert(0, is_key ? "pk_M, " : "ct_M, ");
   layout.push_back({is_key ? "pk_X" : "ct_X", hybrid::kSizeX});
+  layout.front().is_drawn = layout.back().is_drawn = !is_key;
   return layout;
 }
 

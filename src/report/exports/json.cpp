@@ -87,6 +87,7 @@ void write_library(JsonWriter& json, const Implementation& impl, const Counts& c
 
 void write_algorithm(JsonWriter& json, const ParameterSet& set) {
   json.object().member("type", "cryptographic-asset").member("bom-ref", set.name).member("name", set.name);
+  if (set.is_draft()) json.member("description", fmt::format("A draft, and no standard: {}", set.family->document));
   json.key("cryptoProperties").object().member("assetType", "algorithm").optional("oid", set.oid);
   json.key("algorithmProperties").object().member("primitive", set.is_kem() ? "kem" : "signature");
   json.member("parameterSetIdentifier", set.name);

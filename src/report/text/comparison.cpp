@@ -21,7 +21,7 @@ std::string_view result_of(const Passage& passage) {
 std::string by_set(const Comparison& comparison) {
   Table table{{"set", "upgrade", "rollback"}};
   for (const ParameterSet* set : comparison.sets) {
-    table.push_back({std::string(set->name)});
+    table.push_back({set_names({set})});
     for (const Side* side : {&comparison.after, &comparison.before}) {
       const Passage passage = passage_of(*side, set);
       const bool sound = passage.broken.empty() && passage.tried > 0;
@@ -66,9 +66,7 @@ std::string findings_under(std::string_view title, const std::set<const Finding*
 }
 
 std::string lacks(std::string_view direction, const Side& side) {
-  return side.lacks.empty() ? ""
-                            : fmt::format("\nLost on {}:\n{}", direction,
-                                          printable_lines({side.lacks.begin(), side.lacks.end()}, "  "));
+  return side.lacks.empty() ? "" : fmt::format("\nLost on {}:\n{}", direction, printable_lines(side.lacks, "  "));
 }
 
 std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {

@@ -30,13 +30,12 @@ void all_differ(Case& c, Impl impl, const Call& call, Field output, std::size_t 
   }
 }
 
-// The parts of a private key that its public key does not show to be fresh.
-void secret_parts_differ(Case& c, Impl impl) {
-  const Field field = impl->can(c.set->family, Feature::key_expanded) ? Field::sk : Field::seed;
+// The parts of an output that can repeat while the whole looks fresh.
+void drawn_parts_differ(Case& c, Impl impl, const Call& call, Field field) {
   const Layout layout = c.set->family->layout(*c.set, field);
   if (std::ranges::none_of(layout, &Part::is_drawn)) return;
-  const Value first = c.accept(impl, call::keygen())[field];
-  const Value second = c.accept(impl, call::keygen())[field];
+  const Value first = c.accept(impl, call)[field];
+  const Value second = c.accept(impl, call)[field];
   for (std::size_t end = 0; const Part& each : layout) {
     const std::size_t start = std::exchange(end, end + each.bytes);
     if (each.is_drawn) c.expect_different(part(first, start, end), part(second, start, end), Verdict::misbehaved);
@@ -85,12 +84,15 @@ void randomness_cases(CaseBuilder& builder) {
   const std::size_t calls = set.is_slow() ? 2 : builder.count(3, 24, 48);
   if (builder.affords(Op::keygen, 4)) {
     builder.add({rule, "keygen"}, [&](Case& c, Impl impl) { all_differ(c, impl, call::keygen(), Field::pk, calls); });
-    builder.add({rule, "secret-parts"}, secret_parts_differ);
+    builder.add({rule, "secret-parts"}, [&](Case& c, Impl impl) {
+      drawn_parts_differ(c, impl, call::keygen(),
+                         impl->can(set.family, Feature::key_expanded) ? Field::sk : Field::seed);
+    });
   }
   if (set.is_kem()) {
-    builder.add({rule, "encaps"}, [&](Case& c, Impl impl) {
-      all_differ(c, impl, without(builder.ordinary_call(impl, Op::encaps), Field::m), Field::ss, calls);
-    });
+    const auto encaps = [&](Impl impl) { return without(builder.ordinary_call(impl, Op::encaps), Field::m); };
+    builder.add({rule, "encaps"}, [&](Case& c, Impl impl) { all_differ(c, impl, encaps(impl), Field::ss, calls); });
+    builder.add({rule, "ct-parts"}, [&](Case& c, Impl impl) { drawn_parts_differ(c, impl, encaps(impl), Field::ct); });
   } else if (builder.affords(Op::sign, 3)) {
     builder.add({rule, "sign"},
                 [&](Case& c, Impl impl) { signatures_differ(c, impl, builder.ordinary_call(impl, Op::sign)); });

@@ -49,7 +49,10 @@ static pqtrial_status prepare(pqtrial_job* job, void** calls) {
 
 /* The acts of test_native.py. */
 static pqtrial_status call_natively(pqtrial_job* job, const uint8_t* msg, size_t size) {
-  if (pqtrial_is(job, "act", "frame") && !(msg = pqtrial_framed(job, &size))) return PQTRIAL_OK;
+  if (pqtrial_is(job, "act", "frame")) {
+    msg = pqtrial_framed(job, &size);
+    if (!msg) return PQTRIAL_OK;
+  }
   if (pqtrial_is(job, "act", "exact") && !pqtrial_exact(job, "msg", 4)) return PQTRIAL_OK;
   if (pqtrial_is(job, "act", "overread")) return give(job, "sig", msg, size + 1);
   if (pqtrial_is(job, "act", "overwrite")) pqtrial_output(job, "sig", size)[size] = 0;
