@@ -1,4 +1,5 @@
 #include "bench/results.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <cmath>

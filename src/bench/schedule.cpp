@@ -8,6 +8,7 @@
 #include <random>
 
 #include "base/console.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial::bench {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "engine/same_build.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "findings/expect.hpp"
 #include "findings/labels.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "suites/rules.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial {
 namespace {

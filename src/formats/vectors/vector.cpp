@@ -1,6 +1,7 @@
 #include "formats/vectors/vector.hpp"
 
 #include "reference/reference.hpp"
+#include "model/operations.hpp"
 
 namespace pqtrial {
 namespace {
