@@ -48,6 +48,7 @@ Summary::Summary(const Bundle& bundle, Tally of_bundle)
 Answer Summary::answer(const std::optional<Expectations>& expected) const {
   Answer answer;
   if (expected) answer.known = known_findings(*this, *expected);
+  add_verdicts(*this, answer);
   const auto question = timings ? answer_bench : comparison ? answer_compare : usability ? answer_replay : answer_run;
   question(*this, answer);
   return answer;

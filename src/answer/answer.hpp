@@ -9,6 +9,23 @@
 
 namespace pqtrial {
 
+// What is to be said of one library. It points into the summary.
+struct LibraryVerdict {
+  // In rising weight. `known`: all its faults are listed in --expect. `unclear`: it is one of a pair that disagrees, or
+  // an operation that it declares was not tested.
+  enum class State { passed, known, not_tested, unclear, failed };
+  Impl impl;
+  State state;
+  std::vector<const Finding*> findings;  // its own, the most severe first
+  std::vector<std::string> not_tested;   // of what the run set out to test: "SLH-DSA", "signing in ML-DSA-87"
+};
+
+template <>
+inline constexpr auto kNames<LibraryVerdict::State> = spelled("passed", "known", "not tested", "unclear", "FAILED");
+
+// "1 high, 2 low", or "no findings"
+[[nodiscard]] std::string count_by_severity(const std::vector<const Finding*>& findings);
+
 struct Answer {
   // In rising weight.
   enum class Kind { yes, cannot_say, no };
@@ -35,6 +52,8 @@ struct Answer {
   std::set<std::string> against;  // the findings that stand against a yes, by id
   std::vector<Reason> reasons;    // all else that does
   std::optional<Known> known;
+  std::vector<LibraryVerdict> libraries;  // the worst first
+  std::vector<std::string> left_out;      // for all libraries: "10 of 12 SLH-DSA sets", "the vectors suite"
 
   // These two keep `kind` at the weightiest.
   void count(const Finding& finding, Kind weight = Kind::no);

@@ -15,6 +15,9 @@ void answer_compare(const Summary& summary, Answer& answer);
 // Can each library use these files?
 void answer_replay(const Summary& summary, Answer& answer);
 
+// Fills in the verdict on each library, and what was left out for all.
+void add_verdicts(const Summary& summary, Answer& answer);
+
 // What --expect makes of the findings.
 [[nodiscard]] Answer::Known known_findings(const Summary& summary, const Expectations& expected);
 

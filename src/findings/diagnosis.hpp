@@ -40,6 +40,23 @@ struct Diagnosis {
 // Where the two sides of a failed comparison first differ. Empty for another check, and where a side is secret.
 [[nodiscard]] std::string difference_in(const Case& c, const Check& check);
 
+// Who can make a failure happen. The last two need bad input from the library's own user.
+enum class Trigger { honest_use, attacker, crafted_key, caller };
+
+template <>
+inline constexpr auto kNames<Trigger> = spelled("honest-use", "attacker", "crafted-key", "caller");
+
+struct Impact {
+  Severity severity = Severity::low;
+  Trigger trigger = Trigger::honest_use;
+  std::string_view consequence;  // one sentence
+
+  // Two sentences: who can trigger it, and the consequence.
+  [[nodiscard]] std::string words() const;
+};
+
+[[nodiscard]] Impact impact_of(const Diagnosis& d);
+
 // "liboqs 0.13.0", or the user's own label.
 [[nodiscard]] std::string display_name(const Implementation& impl);
 

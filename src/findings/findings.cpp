@@ -27,12 +27,7 @@ auto rank(const Explained& m) {
                     m.symptom->size};
 }
 
-Severity severity_of(const Explained& m) {
-  if (m.failure == FailureKind::lenient) return Severity::low;
-  const bool is_rare_refusal = m.failure == FailureKind::wrong && m.is_refusal && !m.is_general &&
-                               m.proven() == nullptr && suite_named(m.record->trial.suite).builds_on_ordinary;
-  return is_rare_refusal || m.rule.has_crafted_keys ? std::min(m.rule.severity, Severity::medium) : m.rule.severity;
-}
+
 
 // An operation that fails now and then has the same id as one that always does. So the second gets a rule of its own.
 std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally& tally) {
@@ -56,7 +51,7 @@ std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally
 Finding finding_from(const std::vector<Explained>& members, const Tally& tally) {
   const Explained& shown = *std::ranges::min_element(members, {}, rank);
   Finding finding{
-      shown.root.id(),  shown.set->family, shown.culprit, shown.record->judgement.verdict, severity_of(shown), {},
+      shown.root.id(),  shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(shown), {},
       clause_of(shown), shown.detail};
   finding.smallest = shown.record;
   finding.rules = rules_of(members, tally);
@@ -104,9 +99,9 @@ std::vector<Finding> findings_of(const Tally& tally) {
     if (const auto group = groups.extract(key.root)) findings.push_back(finding_from(group.mapped(), tally));
   }
   std::ranges::move(wrong_vector_findings(tally), std::back_inserter(findings));
-  std::vector<Finding> ordered = filtered(findings, [](const Finding& one) { return is_failure(one.verdict); });
-  std::ranges::remove_copy_if(findings, std::back_inserter(ordered), is_failure, &Finding::verdict);
-  return ordered;
+  auto order = mapped(findings, [](const Finding& one) { return &one; });
+std::ranges::sort(order, {}, [](const Finding* one) { return std::tuple(-static_cast<int>(severity_in(one)), !is_failure(one->verdict), one); });
+return mapped(order, [](const Finding* one) { return *one; });
 }
 
 const Finding* finding_with(const std::vector<Finding>& findings, const Symptom* symptom) {

@@ -1,6 +1,7 @@
 // Failures with one cause, as one finding.
 #pragma once
 
+#include "findings/diagnosis.hpp"
 #include "findings/tally.hpp"
 
 namespace pqtrial {
@@ -23,7 +24,7 @@ struct Finding {
   const Family* family = nullptr;
   Impl culprit = nullptr;  // null if it is not known which side of a pair is wrong, or a vector file is
   Verdict verdict{};
-  Severity severity = Severity::low;
+  Impact impact;
   std::string title;  // "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range"
   std::string clause;
   std::string detail;  // the diagnosis, or the smallest case's reason
@@ -33,13 +34,17 @@ struct Finding {
   std::vector<const Symptom*> symptoms;
   std::set<BrokenRule> rules;  // a finding that gains one has become worse
   bool blames_file = false;
+  // What further trials of the smallest case showed, a sentence each: "Only with AVX2."
+  std::vector<std::string> remarks;
 
   // The id up to and after its last slash: "liboqs/ML-DSA/" and "z-bound".
   [[nodiscard]] std::string_view subject() const { return std::string_view(id).substr(0, id.rfind('/') + 1); }
   [[nodiscard]] std::string_view cause() const { return std::string_view(id).substr(id.rfind('/') + 1); }
 };
 
-// FAIL before LENIENT.
+[[nodiscard]] inline Severity severity_in(const Finding* finding) { return finding->impact.severity; }
+
+// The most severe first, and within a severity FAIL before LENIENT.
 [[nodiscard]] std::vector<Finding> findings_of(const Tally& tally);
 // With Tally::symptom_of, the finding of any record. Null if there is none.
 [[nodiscard]] const Finding* finding_with(const std::vector<Finding>& findings, const Symptom* symptom);

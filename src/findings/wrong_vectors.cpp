@@ -64,6 +64,7 @@ std::vector<Finding> wrong_vector_findings(const Tally& tally) {
                                  c.note("tcId"), c.impls[0]->label);
     finding.rules = {{std::string(kWrongVectors)}};
     finding.blames_file = true;
+    finding.impact.consequence = "A sound library fails these vectors.";
     list.push_back(std::move(finding));
   }
   return list;

@@ -45,6 +45,7 @@ struct Rule {
   Detection (*detect)(const StepValues&) = nullptr;
   bool is_about_framing = false;  // of the message; a wrong signature that is valid has another cause
   bool has_crafted_keys = false;  // they are consistent, but key generation could not make them
+  bool is_hostile = false;        // its input is valid, but no honest party sends it
   bool may_be_refused = false;    // the document allows a refusal as well as the exact result
   bool has_premise = false;       // its cases start with a step that another rule judges
   std::string_view hands_over;    // what passes from one library to the other, for `compare`

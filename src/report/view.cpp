@@ -19,7 +19,7 @@ std::vector<std::string> row_of(std::string_view title, const Counts& counts) {
 
 View view_of(const Summary& summary, const Manifest& manifest, const Answer& answer, std::string folder) {
   const bench::Results* timings = summary.timings ? &*summary.timings : nullptr;
-  return {summary.plan, manifest, summary.tally, summary.findings, answer, std::move(folder), timings};
+  return {summary.plan, manifest, summary.tally, summary.findings, answer, std::move(folder), timings, summary.comparison ? &*summary.comparison : nullptr, summary.usability ? &*summary.usability : nullptr};
 }
 
 std::string View::reproducer(const Finding& finding) const {

@@ -21,6 +21,8 @@ struct View {
   const Answer& answer;
   std::string folder;                       // as the user would type it
   const bench::Results* timings = nullptr;  // of a benchmark
+  const Comparison* comparison = nullptr;   // of `compare`
+  const Usability* usability = nullptr;     // of `replay`
 
   [[nodiscard]] std::string reproducer(const Finding& finding) const;
 };

@@ -23,7 +23,7 @@ std::string finished(std::string json) {
 void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
   json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
   if (is_failure(finding.verdict)) json.member("class", name_of(finding.verdict));
-  json.member("severity", name_of(finding.severity));
+  json.member("severity", name_of(finding.impact.severity));
   if (finding.culprit) json.member("impl", finding.culprit->label);
   json.member("title", finding.title).member("clause", finding.clause).member("detail", finding.detail);
   json.list("sets", finding.sets, &ParameterSet::name);

@@ -41,14 +41,13 @@ const Rule kLowOrder = declare(is_family, "low-order-point", "X-Wing draft 10, s
                                "X-Wing keys and ciphertexts whose X25519 point has low order",
                                {.kind = Rule::Kind::rare_input,
                                 .detect = [](auto& q) { return found_if(has_low_order(point_in(q))); },
-                                .may_be_refused = true});
+                                .is_hostile = true, .may_be_refused = true});
 // X25519 reduces such a point, and the combiner hashes it as it came.
 const Rule kNotCanonical =
     declare(is_family, "non-canonical-point", "X-Wing draft 10, section 5.3, and RFC 7748, section 5",
             "X-Wing keys and ciphertexts whose X25519 point has its high bit set or is not reduced",
-            {.kind = Rule::Kind::rare_input, .detect = is_not_canonical});
-constexpr Rule kTwist{"twist-point", "X-Wing draft 10, section 4, and RFC 7748, section 5",
-                      "X-Wing keys and ciphertexts whose X25519 point lies on the twist"};
+            {.kind = Rule::Kind::rare_input, .detect = is_not_canonical, .is_hostile = true});
+const Rule kTwist = declare(is_family, "twist-point", "X-Wing draft 10, section 4, and RFC 7748, section 5", "X-Wing keys and ciphertexts whose X25519 point lies on the twist", {.is_hostile = true});
 constexpr Rule kZeroByte{"secret-zero-byte", "X-Wing draft 10, section 5.3",
                          "X-Wing exchanges whose X25519 secret starts or ends with a zero byte"};
 
