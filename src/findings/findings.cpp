@@ -27,8 +27,6 @@ auto rank(const Explained& m) {
                     m.symptom->size};
 }
 
-
-
 // An operation that fails now and then has the same id as one that always does. So the second gets a rule of its own.
 std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally& tally) {
   std::set<BrokenRule> rules;
@@ -50,9 +48,9 @@ std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally
 
 Finding finding_from(const std::vector<Explained>& members, const Tally& tally) {
   const Explained& shown = *std::ranges::min_element(members, {}, rank);
-  Finding finding{
-      shown.root.id(),  shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(shown), {},
-      clause_of(shown), shown.detail};
+  Finding finding{shown.root.id(), shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(shown)};
+  finding.clause = clause_of(shown);
+  finding.detail = shown.detail;
   finding.smallest = shown.record;
   finding.rules = rules_of(members, tally);
   std::set<Op> ops;
@@ -68,7 +66,8 @@ Finding finding_from(const std::vector<Explained>& members, const Tally& tally) 
     if (shown.culprit == nullptr) pairs.insert(labels_of(m.parties));
   }
   if (const Deviation* deviation = shown.proven()) finding.detail = deviation->explanation();
-  finding.title = title_of(shown, ops);
+  finding.predicate = predicate_of(shown, ops);
+  finding.title = shown.culprit != nullptr ? display_name(*shown.culprit) + ' ' + finding.predicate : finding.predicate;
   const auto listed = [](const auto& names) { return in_words({names.begin(), names.end()}, kMaxListed); };
   if (!corners.empty()) finding.detail += "; these rules fail with it: " + listed(corners);
   if (!pairs.empty()) finding.detail += "; the reference cannot tell which side is wrong in " + listed(pairs);
@@ -100,8 +99,10 @@ std::vector<Finding> findings_of(const Tally& tally) {
   }
   std::ranges::move(wrong_vector_findings(tally), std::back_inserter(findings));
   auto order = mapped(findings, [](const Finding& one) { return &one; });
-std::ranges::sort(order, {}, [](const Finding* one) { return std::tuple(-static_cast<int>(severity_in(one)), !is_failure(one->verdict), one); });
-return mapped(order, [](const Finding* one) { return *one; });
+  std::ranges::sort(order, {}, [](const Finding* one) {
+    return std::tuple(-static_cast<int>(severity_in(one)), !is_failure(one->verdict), one);
+  });
+  return mapped(order, [](const Finding* one) { return *one; });
 }
 
 const Finding* finding_with(const std::vector<Finding>& findings, const Symptom* symptom) {

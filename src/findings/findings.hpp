@@ -25,7 +25,8 @@ struct Finding {
   Impl culprit = nullptr;  // null if it is not known which side of a pair is wrong, or a vector file is
   Verdict verdict{};
   Impact impact;
-  std::string title;  // "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range"
+  std::string title;      // "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range"
+  std::string predicate;  // the title without the library's name; all of it where there is no culprit
   std::string clause;
   std::string detail;  // the diagnosis, or the smallest case's reason
   std::set<const ParameterSet*> sets;

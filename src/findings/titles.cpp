@@ -63,12 +63,14 @@ std::string display_name(const Implementation& impl) {
   if (impl.label != name || name == "exec" || name == "modulewrapper") return impl.label;
   const std::size_t at = name.find('@');
   if (at != std::string_view::npos) return fmt::format("{} {}", name.substr(0, at), name.substr(at + 1));
-  return std::string(trimmed(fmt::format("{} {}", name, impl.version)));
+  // A library's own version may list all its packages. It is the better one only where it adds to the release's.
+  const auto release = impl.build.find("release");
+  const bool is_own = release == impl.build.end() || impl.version.starts_with(release->second + '.');
+  return std::string(trimmed(fmt::format("{} {}", name, is_own ? impl.version : release->second)));
 }
 
-std::string title_of(const Diagnosis& d, const std::set<Op>& ops) {
-  if (d.culprit == nullptr) return fmt::format("Libraries disagree on {}", d.rule.about);
-  return display_name(*d.culprit) + ' ' + predicate(d, ops);
+std::string predicate_of(const Diagnosis& d, const std::set<Op>& ops) {
+  return d.culprit == nullptr ? fmt::format("Libraries disagree on {}", d.rule.about) : predicate(d, ops);
 }
 
 std::string clause_of(const Diagnosis& d) {

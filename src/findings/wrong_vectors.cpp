@@ -60,6 +60,7 @@ std::vector<Finding> wrong_vector_findings(const Tally& tally) {
     finding.family = family;
     finding.id = fmt::format("file/{}/{}", family->name, kWrongVectors);
     finding.title = fmt::format("The expected {} results for {} are wrong", family->name, joined(files[family]));
+    finding.predicate = finding.title;
     finding.detail = fmt::format("in group {}, case {}, the reference gives the same answer as {}", c.note("tgId"),
                                  c.note("tcId"), c.impls[0]->label);
     finding.rules = {{std::string(kWrongVectors)}};
