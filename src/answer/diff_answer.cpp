@@ -30,14 +30,19 @@ Answer answer_diff(const Difference& difference, const Plan& later) {
                           (change.kind == Kind::lenient && is_fault(Verdict::lenient, later));
     if (is_worse) answer.add({Answer::Kind::no, change.labels, change.what});
   }
-  const Counts& counts = difference.after.counts();
-  const std::string by_case =
-      fmt::format(", {} newly failing, {} fixed", counted(difference.cases(Kind::failing), "case"),
-                  with_commas(difference.cases(Kind::fixed)));
-  answer.set_sentence(fmt::format(": {}{}, and {} of coverage lost. The later run has {} FAIL in {}.",
-                                  counted(difference.fresh.size(), "new finding"), difference.same_seed ? by_case : "",
-                                  counted(difference.cases(Kind::lost), "case"), with_commas(counts.failures()),
-                                  counted(counts.total(), "case")));
+  std::vector<std::string> changes;
+  const auto mention = [&](std::uint64_t count, std::string_view noun, std::string_view rest) {
+    if (count > 0) changes.push_back(counted(count, noun).append(rest));
+  };
+  if (answer.kind == Answer::Kind::yes) changes.emplace_back("nothing newly fails, and no coverage is lost");
+  mention(difference.fresh.size(), "new finding", "");
+  mention(difference.cases(Kind::failing), "case", " newly failing");
+  mention(difference.cases(Kind::lenient), "case", " newly LENIENT");
+  mention(difference.cases(Kind::lost), "case", " of coverage lost");
+  mention(difference.cases(Kind::fixed), "case", " fixed");
+  answer.set_sentence(fmt::format(": {}. The later run has {} in {}.", joined(changes, "; "),
+                                  counted(difference.later_findings, "finding"),
+                                  counted(difference.after.counts().total(), "case")));
   return answer;
 }
 
@@ -49,12 +54,15 @@ Answer answer_diff(const bench::Changes& changes) {
     if (row.kind >= Kind::regression)
       answer.add({Answer::Kind::no, row.before->impl->label, std::string(row.before->set->name)});
   }
-  std::string lost;
+  const std::string regressions =
+      fmt::format("past {}% in {}", changes.threshold_percent, counted(changes.paired(), "row"));
+  std::vector<std::string> parts;
   for (const auto& [kind, words] : {std::pair{Kind::failed, "lost to a FAIL"}, {Kind::lost, "no longer timed"}}) {
-    if (changes.count(kind) > 0) lost += fmt::format(", and {} {}", counted(changes.count(kind), "row"), words);
+    if (changes.count(kind) > 0) parts.push_back(fmt::format("{} {}", counted(changes.count(kind), "row"), words));
   }
-  answer.set_sentence(fmt::format(": {} past {}% in {}{}.", counted(changes.count(Kind::regression), "regression"),
-                                  changes.threshold_percent, counted(changes.paired(), "row"), lost));
+  const std::size_t slower = changes.count(Kind::regression);
+  parts.insert(slower > 0 ? parts.begin() : parts.end(), counted(slower, "regression") + ' ' + regressions);
+  answer.set_sentence(fmt::format(": {}.", joined(parts, ", and ")));
   return answer;
 }
 

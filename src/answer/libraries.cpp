@@ -13,15 +13,18 @@ std::vector<const ParameterSet*> sets_with_reference() {
   return filtered(mapped(parameter_sets(), [](const ParameterSet& set) { return &set; }), &ParameterSet::has_reference);
 }
 
-// Whole families by name, and long lists of one family's sets by their number.
-std::string in_brief(const Sets& sets) {
+// A long list of one family's sets is given by their number. The family's name stands for them if it has no other set
+// among those `tested`, or without that, no other at all.
+std::string in_brief(const Sets& sets, const std::optional<Sets>& tested = {}) {
   constexpr std::size_t kMostNamed = 3;
   std::vector<std::string> parts;
   for (const Family& family : families()) {
     const Sets some = filtered(sets, [&](const ParameterSet* set) { return set->family == &family; });
     const auto all = std::ranges::count(parameter_sets(), &family, &ParameterSet::family);
     if (some.empty()) continue;
-    parts.push_back(std::ssize(some) == all     ? std::string(family.name)
+    const auto is_another = [&](const ParameterSet* set) { return set->family == &family && !some.contains(set); };
+const bool is_whole = tested ? std::ranges::none_of(*tested, is_another) : std::ssize(some) == all;
+parts.push_back(is_whole ? std::string(family.name)
                     : some.size() <= kMostNamed ? set_names(some)
                                                 : fmt::format("{} of {} {} sets", some.size(), all, family.name));
   }
@@ -45,8 +48,8 @@ std::vector<std::string> gaps_of(const Summary& summary, Impl impl, const Sets& 
   }
   std::vector<std::string> gaps;
   // A replay is of the sets that the files have.
-  if (!absent.empty() && !summary.usability) gaps.push_back(in_brief(absent));
-  for (const auto& [ops, sets] : unanswered) gaps.push_back(operation_names(ops) + " in " + in_brief(sets));
+  if (!absent.empty() && !summary.usability) gaps.push_back(in_brief(absent, tested));
+  for (const auto& [ops, sets] : unanswered) gaps.push_back(operation_names(ops) + " in " + in_brief(sets, tested));
   return gaps;
 }
 
@@ -79,7 +82,7 @@ LibraryVerdict verdict_on(const Summary& summary, const Answer& answer, Impl imp
                                 : Untested{};
   if (!untested.at_all.empty() || !untested.on_invalid_input.empty()) raise(State::unclear);
   for (const auto& [op, sets] : untested.on_invalid_input)
-    verdict.not_tested.push_back(fmt::format("{} of invalid input in {}", operation(op).noun, in_brief(sets)));
+    verdict.not_tested.push_back(fmt::format("{} of invalid input in {}", operation(op).noun, in_brief(sets, tested)));
   if (tested.empty()) raise(State::not_tested);
   if (fails_the_command(summary, impl)) raise(State::failed);
   return verdict;

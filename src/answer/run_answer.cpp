@@ -146,22 +146,26 @@ std::string scope_of(const Summary& summary) {
   return joined(parts, "");
 }
 
-// "3 FAIL and 0 LENIENT in 1,200 cases"
+// "1 high and 2 low findings in 1,200 cases". Those that --expect covers are counted apart.
 std::string totals_of(const Summary& summary, const Answer& answer) {
-  const Counts& counts = summary.tally.counts();
-  std::string text = fmt::format("{} FAIL and {} LENIENT in {}", with_commas(counts.failures()),
-                                 with_commas(counts[Verdict::lenient]), counted(counts.total(), "case"));
+  const auto all = mapped(summary.findings, [](const Finding& finding) { return &finding; });
+  const auto fresh = filtered(all, [&](const Finding* finding) { return answer.excuse(*finding) == nullptr; });
+  std::string findings = count_by_severity(fresh) + (fresh.size() == 1 ? " finding" : " findings");
+  if (const std::size_t comma = findings.rfind(','); comma != std::string::npos) findings.replace(comma, 1, " and");
+  if (fresh.empty()) findings = fresh == all ? "no findings" : "no new findings";
+  std::string text = fmt::format("{} in {}", findings, counted(summary.tally.counts().total(), "case"));
   if (!answer.known) return text;
   const auto& [reasons, new_lines, gone, not_tried] = *answer.known;
   text += fmt::format("; {} known, {} new, {} gone", counted(reasons.size(), "finding"), new_lines.size(), gone.size());
   return not_tried.empty() ? text : text + fmt::format(", {} not tried", not_tried.size());
 }
 
+// Where no finding is the cause of the answer, the sentence starts with what is.
 void word_result(const Summary& summary, std::string_view scope, std::string_view remark, Answer& answer) {
   const std::string totals = totals_of(summary, answer);
-  answer.set_sentence(answer.kind == Kind::cannot_say
-                          ? fmt::format(": {} ({}).", answer.first_reasons(Kind::cannot_say), totals)
-                          : fmt::format("{}: {}{}.", answer.kind == Kind::yes ? scope : "", totals, remark),
+  const std::string cause = answer.kind == Kind::no && !answer.against.empty() ? "" : answer.first_reasons(answer.kind);
+  answer.set_sentence(cause.empty() ? fmt::format("{}: {}{}.", answer.kind == Kind::yes ? scope : "", totals, remark)
+                                    : fmt::format(": {} ({}).", cause, totals),
                       summary.tally.counts().applied() > 0);
 }
 

@@ -37,6 +37,11 @@ struct Command {
 
 [[nodiscard]] Command root_command();
 
+// A block of them for a command such as "peers install", or for "" the questions that newcomers have. It may be empty.
+[[nodiscard]] std::string examples_of(const std::string& command);
+// " Did you mean `run`?", or nothing if no name is near.
+[[nodiscard]] std::string suggestion_for(std::string_view typed, const std::vector<std::string>& names);
+
 // The man page and Bash's completion, both drawn from the commands' own descriptions. `form` is "man" or "bash".
 Exit print_manual(const std::string& form);
 

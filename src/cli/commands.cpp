@@ -38,11 +38,16 @@ Options impl_options(ImplOptions& o) {
       {"--memory", "MIB", "Memory for one worker (default 4096)", &o.memory_mib}};
 }
 
+Option verbose_option(bool& verbose) {
+  return {"--verbose", "", "Print every finding and table, and not only what fits a screen", &verbose};
+}
+
 Options trial_options(TrialOptions& o) {
   return {{"--set", "NAME|GLOB,...", "Parameter sets, such as ML-KEM-768 or 'ML-DSA-*'", &o.sets, kCommaSeparated},
           {"--seed", "TEXT", "All inputs derive from it (default: pqtrial)", &o.seed},
           {"--jobs", "N", "Threads, each with its own workers (default: one for each core)", &o.jobs},
-          {"--out", "DIR", "A new or empty folder for the bundle (default: a new one in pqtrial-out)", &o.out}};
+          {"--out", "DIR", "A new or empty folder for the bundle (default: a new one in pqtrial-out)", &o.out},
+          verbose_option(o.verbose)};
 }
 
 Option bundle_argument(std::string& folder) { return {"BUNDLE", "DIR", "The bundle's folder", &folder, kRequired}; }
@@ -130,9 +135,9 @@ Command doctor_command() {
 Command explain_command() {
   static std::string bundle, id, out;
   return {"explain",
-          "Show one case step by step, with its diagnosis and the command that runs it again",
+          "List a bundle's findings, or show one case step by step",
           {bundle_argument(bundle),
-           {"ID", "TEXT", "A case's id, or a finding's for its smallest case", &id, kRequired},
+           {"ID", "TEXT", "A case's id, or a finding's for its smallest case", &id},
            {"--out", "DIR", "Write the case's inputs and outputs to this new or empty folder", &out}},
           [] { return explain_case(bundle, id, out); }};
 }
@@ -166,7 +171,7 @@ Command estimate_command() {
 
 Command report_command() {
   static std::string bundle, format = "html", expect;
-  const Texts formats{"html", "junit", "markdown", "csv", "json", "cyclonedx", "expect"};
+  const Texts formats{"html", "text", "junit", "markdown", "csv", "json", "cyclonedx", "expect"};
   return {"report",
           "Verify a bundle, and print its report",
           {bundle_argument(bundle), choice("--format", "What to print (default: html)", format, formats),
@@ -186,12 +191,14 @@ Command sign_command() {
 Command merge_command() {
   static Texts bundles;
   static std::string out, expect;
+  static bool verbose = false;
   return {"merge",
           "Join the shards of a run into one bundle",
           {{"BUNDLE", "DIR", "Every shard's bundle, in any order", &bundles, kRequired},
            {"--out", "DIR", "A new or empty folder", &out, kRequired},
-           expect_option(expect)},
-          [] { return merge_shards(bundles, out, expect); }};
+           expect_option(expect),
+           verbose_option(verbose)},
+          [] { return merge_shards(bundles, out, expect, verbose); }};
 }
 
 Command diff_command() {

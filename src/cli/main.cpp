@@ -7,6 +7,7 @@
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "report/text/style.hpp"
 
 namespace pqtrial::cli {
 namespace {
@@ -48,6 +49,65 @@ void declare(CLI::App& app, const Command& command, std::string& config) {
   if (!command.commands.empty()) app.require_subcommand(0, 1);
 }
 
+// The words with `help COMMAND` as `COMMAND --help`. Refuses a word that should be a command, and is none.
+std::vector<std::string> checked_words(std::span<char*> given, const Command& root) {
+  std::vector<std::string> words(given.begin(), given.end());
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  const Command* command = &root;
+  for (const std::string& word : words) {
+    if (command->commands.empty() || word.starts_with('-')) break;
+    const auto found = std::ranges::find(command->commands, word, &Command::name);
+    if (found == command->commands.end()) {
+      const auto names = mapped(command->commands, &Command::name);
+      throw InputError("{} has no command `{}`.{} It has {}", command->name, word, suggestion_for(word, names),
+                       joined(names));
+    }
+    command = &*found;
+  }
+  return words;
+}
+
+// The command that the words name, as far as they were parsed.
+struct Chosen {
+  const CLI::App* app;
+  const Command* command;
+  std::string name;  // "peers install"
+
+  Chosen(const CLI::App& parsed, const Command& root) : app(&parsed), command(&root) {
+    while (!app->get_subcommands().empty()) {
+      app = app->get_subcommands().front();
+      command = &*std::ranges::find(command->commands, app->get_name(), &Command::name);
+      name += (name.empty() ? "" : " ") + command->name;
+    }
+  }
+
+  [[nodiscard]] std::string help() const {
+    constexpr std::size_t kIndent = 30;  // of CLI11's descriptions
+    const std::string parent = name.empty() ? "" : "pqtrial" + (' ' + name).substr(0, name.rfind(' ') + 1);
+    const std::string usage = app->help(parent);
+    std::string text = examples_of(name);
+    for (std::string_view rest = usage; !rest.empty();) {
+      const std::string_view line = take_line(rest);
+      const bool is_long = line.starts_with(' ') && line.size() > kColumns;
+      text += is_long ? wrapped(line.substr(kIndent), kIndent).replace(0, kIndent, line.substr(0, kIndent))
+                      : std::string(line) + '\n';
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string suggestion() const {
+    const auto options =
+        filtered(mapped(command->options, &Option::name), [](auto& one) { return one.starts_with('-'); });
+    for (const std::string& word : app->remaining()) {
+      if (word.starts_with('-')) return suggestion_for(word.substr(0, word.find('=')), options);
+    }
+    return {};
+  }
+};
+
 // The others write files, or answer by their exit status.
 bool only_prints(const Command& command) {
   const std::set<std::string> names{"register", "report", "explain", "estimate", "list", "toolchain", "manual"};
@@ -60,29 +120,29 @@ Exit dispatch(int argc, char** argv, bool has_output) {
   std::string config;
   app.set_version_flag("--version", "pqtrial " + std::string(program_version()));
   declare(app, root, config);
+  std::vector<std::string> words = checked_words(std::span(argv, argc).subspan(std::min(argc, 1)), root);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    write_stdout(Chosen(app, root).help());
+    return Exit::ok;
   } catch (const CLI::Success& request) {
     return static_cast<Exit>(app.exit(request));
   } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) + ". See --help");
+    throw InputError("{}.{} See --help", error.what(), Chosen(app, root).suggestion());
   }
 
-  const CLI::App* parsed = &app;
-  const Command* command = &root;
-  while (!parsed->get_subcommands().empty()) {
-    parsed = parsed->get_subcommands().front();
-    command = &*std::ranges::find(command->commands, parsed->get_name(), &Command::name);
-  }
+  const Chosen chosen(app, root);
+  const Command* command = chosen.command;
   if (!command->run) {
-    std::cerr << app.help();
+    std::cerr << chosen.help();
     return Exit::wrong_call;
   }
   if (!has_output && only_prints(*command)) throw TrialError("standard output is closed, so the result would be lost");
   if (command->option("--impl")) {
     std::set<std::string> given;
     for (const Option& option : command->options)
-      if (parsed->count(option.name) > 0) given.insert(option.name);
+      if (chosen.app->count(option.name) > 0) given.insert(option.name);
     if (config.empty() && !given.contains("--impl") && std::filesystem::exists(kDefaultConfig)) config = kDefaultConfig;
     if (!config.empty()) apply_config(config, root, *command, given);
   }

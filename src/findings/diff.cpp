@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "findings/expect.hpp"
 #include "findings/labels.hpp"
-#include "base/text.hpp"
 
 namespace pqtrial {
 namespace {
@@ -132,6 +132,7 @@ void add_fixed_and_lost(const Bundle& before, const Bundle& after, const Applied
 
 // The later findings that break a rule, or on a set, that the earlier ones did not; and the earlier that have gone.
 void add_findings(const std::vector<Finding>& earlier, const std::vector<Finding>& later, Difference& result) {
+  result.later_findings = later.size();
   const Expectations known = expectations_of(earlier, {});
   std::set<std::string_view> seen;
   for (const Finding& finding : later) {

@@ -19,8 +19,9 @@ struct Difference {
   Tally before, after;
   std::vector<Finding> fresh, gone;  // they point into the tallies
   std::vector<Change> changes;       // in the order of their kinds
-  bool same_seed;                    // without it the inputs differ, so findings and rules are compared
-  bool overlaps;                     // the runs have a library, a suite and a set in common
+  std::size_t later_findings = 0;
+  bool same_seed;  // without it the inputs differ, so findings and rules are compared
+  bool overlaps;   // the runs have a library, a suite and a set in common
 
   [[nodiscard]] std::uint64_t cases(Change::Kind kind) const;
 };

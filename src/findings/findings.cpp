@@ -76,6 +76,8 @@ Finding finding_from(const std::vector<Explained>& members, const Tally& tally) 
 
 }  // namespace
 
+std::string Finding::in_short() const { return impact.words() + (remarks.empty() ? "" : " ") + joined(remarks, " "); }
+
 std::vector<Finding> findings_of(const Tally& tally) {
   Oracle oracle;
   std::vector<const Symptom*> symptoms;

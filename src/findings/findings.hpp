@@ -38,6 +38,8 @@ struct Finding {
   // What further trials of the smallest case showed, a sentence each: "Only with AVX2."
   std::vector<std::string> remarks;
 
+  // Who can trigger it, what follows, and the remarks.
+  [[nodiscard]] std::string in_short() const;
   // The id up to and after its last slash: "liboqs/ML-DSA/" and "z-bound".
   [[nodiscard]] std::string_view subject() const { return std::string_view(id).substr(0, id.rfind('/') + 1); }
   [[nodiscard]] std::string_view cause() const { return std::string_view(id).substr(id.rfind('/') + 1); }

@@ -1,6 +1,7 @@
 // The reports on a finished bundle. docs/reports.md describes each.
 #pragma once
 
+#include "report/text/style.hpp"
 #include "report/view.hpp"
 
 namespace pqtrial {
@@ -15,7 +16,10 @@ void csv_report(const Bundle& bundle, const bench::Results* timings, const std::
 // One page that needs no network, and reads well with no script. It is under 10 MB whatever the number of records, and
 // says what it leaves to the bundle.
 [[nodiscard]] std::string html_report(const View& view);
-[[nodiscard]] std::string terminal_report(const View& view);
+// The verdicts first and the answer last, except that a comparison starts with its answer.
+[[nodiscard]] std::string terminal_report(const View& view, const TextStyle& style);
+// A line for each finding, with its id.
+[[nodiscard]] std::string list_of_findings(const std::vector<Finding>& findings, const std::string& folder);
 
 // Its first line is the answer.
 [[nodiscard]] std::string comparison_text(const Comparison& comparison, const Answer& answer);

@@ -68,7 +68,7 @@ Exit run_bench(BenchOptions options) {
   for (const auto& lines : {bench::observation_lines(results), bench::derived_lines(results)}) {
     for (const std::string& line : lines) result.writer->measure(line);
   }
-  const Exit exit = conclude(plan, std::move(result), options.out);
+  const Exit exit = conclude(plan, std::move(result), options);
   write_stdout(format_sections({published_section(published, results)}));
   return exit;
 }

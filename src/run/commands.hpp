@@ -30,7 +30,8 @@ Exit run_bench(BenchOptions options);
 
 Exit check_adapters(const ImplOptions& options);
 
-Exit merge_shards(const std::vector<std::string>& folders, const std::string& out, const std::string& expect);
+Exit merge_shards(const std::vector<std::string>& folders, const std::string& out, const std::string& expect,
+                  bool verbose);
 // Two benchmarks of different hosts are shown, and then refused with an InputError.
 Exit diff_bundles(const std::string& earlier, const std::string& later, double threshold_percent);
 

@@ -26,7 +26,7 @@ std::string list_of(std::string_view title, const std::vector<std::string>& line
 
 std::vector<std::string> lines_of(const std::vector<Finding>& findings) {
   return mapped(findings, [](const Finding& f) {
-    return fmt::format("{}  {} ({}) · {}", outcome_of(f.verdict), f.title, f.clause, set_names(f.sets));
+    return fmt::format("{}  {} ({}) · {} · {}", name_of(f.impact.severity), f.title, f.clause, set_names(f.sets), f.id);
   });
 }
 

@@ -34,7 +34,7 @@ Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
         options.source);
   }
   replay_groups(plan, checker, std::move(stored), schedule);
-  return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out);
+  return conclude(plan, execute(plan, pool, std::move(schedule), options), options);
 }
 
 [[noreturn]] void nothing_to_replay(const ReplayOptions& options, const Inventory& inventory) {
@@ -86,7 +86,7 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
   for (const auto& [consumer, table] : compatibility_tables(Bundle(options.out, plan), inventory)) {
     result.writer->attach(table_name(plan, consumer), table);
   }
-  return conclude(plan, std::move(result), options.out);
+  return conclude(plan, std::move(result), options);
 }
 
 }  // namespace

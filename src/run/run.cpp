@@ -49,7 +49,7 @@ Exit run_suites(RunOptions options) {
   const std::vector<Impl> on_trial = subjects(plan);
   if (needs_partner(plan) && on_trial.size() == 1 && on_trial[0]->spec != "reference") start_partner(plan, pool);
   schedule_suites(plan, schedule);
-  return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out, expected);
+  return conclude(plan, execute(plan, pool, std::move(schedule), options), options, expected);
 }
 
 Exit run_comparison(const std::string& old_spec, const std::string& new_spec, TrialOptions options) {
@@ -65,10 +65,11 @@ Exit run_comparison(const std::string& old_spec, const std::string& new_spec, Tr
                      impl.variant);
   }
   schedule_suites(plan, schedule);
-  return conclude(plan, execute(plan, pool, std::move(schedule), options), options.out);
+  return conclude(plan, execute(plan, pool, std::move(schedule), options), options);
 }
 
-Exit merge_shards(const std::vector<std::string>& folders, const std::string& out, const std::string& expect) {
+Exit merge_shards(const std::vector<std::string>& folders, const std::string& out, const std::string& expect,
+                  bool verbose) {
   const auto expected = read_expectations(expect);
   require_vacant(out);
   std::deque<Bundle> shards;
@@ -80,7 +81,7 @@ Exit merge_shards(const std::vector<std::string>& folders, const std::string& ou
   result.writer = std::make_unique<BundleWriter>(out, plan);
   append_shards(shards, *result.writer);
   result.tally = tally_of(Bundle(out, plan));
-  return conclude(plan, std::move(result), out, expected);
+  return conclude(plan, std::move(result), {.out = out, .verbose = verbose}, expected);
 }
 
 }  // namespace pqtrial

@@ -70,23 +70,6 @@ void commit(const FinishedGroup& done, UnsealedBundle& unsealed) {
   unsealed.tally.add_dropped(done.encoded.entry);
 }
 
-void print_comparison(const Summary& summary, const Answer& answer, const std::string& folder) {
-  const Counts& counts = summary.tally.counts();
-  write_stdout(comparison_text(summary.comparison.value(), answer));
-  write_stdout(
-      fmt::format("\nTested with the {} profile: {}, of which {} FAIL and {} LENIENT against the standards. Evidence, "
-                  "and what was left out: {}\n",
-                  name_of(summary.plan.profile), counted(counts.total(), "case"), with_commas(counts.failures()),
-                  with_commas(counts[Verdict::lenient]), printable(folder)));
-}
-
-void print_trial(const View& view) {
-  write_stdout(terminal_report(view));
-  if (view.timings) write_stdout(format_sections(bench_sections(view.plan, *view.timings)));
-  write_stdout(fmt::format("\nReport: {}\n{} Evidence: {}\n", printable((Path(view.folder) / kReportFile).string()),
-                           printable(view.answer.sentence), printable(view.folder)));
-}
-
 }  // namespace
 
 std::vector<const ParameterSet*> choose_sets(const std::vector<std::string>& patterns) {
@@ -172,8 +155,9 @@ UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOpt
   return unsealed;
 }
 
-Exit conclude(const Plan& plan, UnsealedBundle unsealed, const std::string& folder,
+Exit conclude(const Plan& plan, UnsealedBundle unsealed, const TrialOptions& options,
               const std::optional<Expectations>& expected) {
+  const std::string& folder = options.out;
   const Manifest& manifest = unsealed.writer->close(unsealed.tally.counts());
   const Bundle bundle(folder, plan);
   const Summary summary(bundle, std::move(unsealed.tally));
@@ -184,8 +168,7 @@ Exit conclude(const Plan& plan, UnsealedBundle unsealed, const std::string& fold
   unsealed.writer->seal();
 
   if (expected) answer = summary.answer(expected);
-  summary.comparison ? print_comparison(summary, answer, folder)
-                     : print_trial(view_of(summary, manifest, answer, folder));
+  write_stdout(terminal_report(view_of(summary, manifest, answer, folder), style_for_output(options.verbose)));
   return exit_for(answer);
 }
 

@@ -24,7 +24,7 @@ struct TrialOptions : ImplOptions {
   std::string seed = "pqtrial", profile = "standard";
   std::uint64_t jobs = 0;  // 0: one for each core
   std::string out;
-  bool strict = false, resume = false;
+  bool strict = false, resume = false, verbose = false;
 };
 
 // The sets that the names or globs match, in the table's order; all of them if there is no pattern.
@@ -47,7 +47,7 @@ struct UnsealedBundle {
 [[nodiscard]] UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOptions& options);
 // Closes the evidence, attaches the reports, writes the manifest, and prints the answer. `expected` changes that and
 // the exit status, but never the bundle.
-[[nodiscard]] Exit conclude(const Plan& plan, UnsealedBundle unsealed, const std::string& folder,
+[[nodiscard]] Exit conclude(const Plan& plan, UnsealedBundle unsealed, const TrialOptions& options,
                             const std::optional<Expectations>& expected = {});
 // Like any other status 3, a "cannot say" gives its cause on standard error too.
 [[nodiscard]] Exit exit_for(const Answer& answer);

@@ -75,6 +75,7 @@ Exit print_report(const std::string& folder, const std::string& format, const st
   const View view = view_of(summary, manifest, answer, format == "html" ? "." : folder);
   const std::map<std::string, std::string (*)(const View&)> writers{
       {"html", html_report},
+      {"text", [](const View& whole) { return terminal_report(whole, style_for_output(true)); }},
       {"junit", junit_report},
       {"markdown", markdown_report},
       {"json", json_report},
@@ -87,6 +88,12 @@ Exit print_report(const std::string& folder, const std::string& format, const st
 Exit explain_case(const std::string& folder, const std::string& id, const std::string& out) {
   if (!out.empty()) require_vacant(out);
   const Bundle bundle(folder);
+  if (id.empty()) {
+    if (!out.empty()) throw InputError("--out needs the ID of the case whose values it is to hold");
+    const Summary summary(bundle, tally_of(bundle));
+    write_stdout(list_of_findings(summary.findings, folder));
+    return Exit::ok;
+  }
   std::optional<Record> record = bundle.find_record(id);
   // Only a finding needs all the records.
   const Tally tally = !record || record->judgement.verdict >= Verdict::lenient ? tally_of(bundle) : Tally{};

@@ -1,7 +1,9 @@
 // The summary that schemas/report.schema.json describes, and the bill of materials.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "base/json_writer.hpp"
+
 #include "report/reports.hpp"
 
 namespace pqtrial {
@@ -23,7 +25,8 @@ std::string finished(std::string json) {
 void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
   json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
   if (is_failure(finding.verdict)) json.member("class", name_of(finding.verdict));
-  json.member("severity", name_of(finding.impact.severity));
+  json.member("severity", name_of(finding.impact.severity)).member("trigger", name_of(finding.impact.trigger));
+  json.member("consequence", finding.impact.consequence).list("remarks", finding.remarks);
   if (finding.culprit) json.member("impl", finding.culprit->label);
   json.member("title", finding.title).member("clause", finding.clause).member("detail", finding.detail);
   json.list("sets", finding.sets, &ParameterSet::name);
@@ -38,6 +41,20 @@ void write_answer(JsonWriter& json, const Answer& answer) {
   json.member("exit_status", answer.exit_status()).key("reasons").array();
   for (const Answer::Reason& reason : answer.reasons) {
     json.object().member("verdict", name_of(reason.kind)).member("text", reason.text).end_object();
+  }
+  json.end_array().list("left_out", answer.left_out).key("libraries").array();
+  for (const LibraryVerdict& library : answer.libraries) {
+    json.object()
+        .member("label", library.impl->label)
+        .member("verdict", name_of(library.state))
+        .key("severities")
+        .object();
+    for (const Severity severity : all_of<Severity>())
+      json.member(name_of(severity), std::ranges::count(library.findings, severity, severity_in));
+    json.end_object()
+        .list("findings", library.findings, &Finding::id)
+        .list("not_tested", library.not_tested)
+        .end_object();
   }
   json.end_array();
 }

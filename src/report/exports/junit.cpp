@@ -26,7 +26,8 @@ std::vector<Test> findings(const View& view) {
     const std::string_view type = name_of(finding.verdict);
     tests.push_back({"findings", finding.id, view.answer.against.contains(finding.id) ? State::failed : State::skipped,
                      type, (reason ? "Known (" + *reason + ")" : std::string(type)) + ": " + finding.title,
-                     joined(std::vector{finding.clause, finding.detail, set_names(finding.sets),
+                     joined(std::vector{fmt::format("Severity: {}", name_of(finding.impact.severity)),
+                                        finding.in_short(), finding.clause, finding.detail, set_names(finding.sets),
                                         counted(finding.cases, "case"), view.reproducer(finding)},
                             " · ")});
   }
@@ -63,6 +64,10 @@ std::string junit_report(const View& view) {
   xml("<property name=\"profile\" value=\"{}\"/>\n", name_of(view.plan.profile));
   for (const Implementation& impl : view.plan.implementations) {
     xml("<property name=\"library {}\" value=\"{} {}\"/>\n", impl.label, impl.library, impl.version);
+  }
+  for (const LibraryVerdict& library : view.answer.libraries) {
+    xml("<property name=\"verdict {}\" value=\"{}: {}\"/>\n", library.impl->label, name_of(library.state),
+        count_by_severity(library.findings));
   }
   for (const std::string& omission : view.plan.omissions) xml("<property name=\"left out\" value=\"{}\"/>\n", omission);
   xml("</properties>\n");

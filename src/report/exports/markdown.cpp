@@ -51,12 +51,24 @@ std::string reasons_section(const Answer& answer) {
   return text + '\n' + the_rest(answer.reasons.size(), kMaxFindings);
 }
 
+std::string verdicts_section(const Answer& answer) {
+  Table table{{"library", "verdict", "findings", "not tested"}};
+  for (const LibraryVerdict& library : answer.libraries) {
+    table.push_back({display_name(*library.impl), std::string(name_of(library.state)),
+                     count_by_severity(library.findings), joined(library.not_tested, "; ")});
+  }
+  return table_of(table, 4) +
+         (answer.left_out.empty() ? "" : "Left out for all: " + escaped(joined(answer.left_out, "; ")) + ".\n\n");
+}
+
 std::string findings_section(const View& view) {
   std::string text;
   for (const Finding& finding : first_few(kMaxFindings, view.findings)) {
-    text += fmt::format("### {}: {}\n\n{} · {} · {}\n\n`{}`: {}\n\n", outcome_of(finding.verdict),
-                        escaped(finding.title), escaped(finding.clause), set_names(finding.sets),
-                        counted(finding.cases, "case"), name_of(finding.verdict), escaped(finding.detail));
+    text += fmt::format("### {}: {}\n\n{}\n\n{} · {} · {}\n\n`{}`: {}\n\n", name_of(finding.impact.severity),
+                        escaped(finding.title), escaped(finding.in_short()), escaped(finding.clause),
+                        set_names(finding.sets), counted(finding.cases, "case"), name_of(finding.verdict),
+                        escaped(finding.detail));
+    text += "Id: " + escaped(finding.id) + "\n\n";
     if (const std::string* reason = view.answer.excuse(finding)) text += "Known: " + escaped(*reason) + "\n\n";
     text += "    " + printable(view.reproducer(finding)) + "\n\n";
   }
@@ -94,8 +106,8 @@ std::string markdown_report(const View& view) {
         {impl.label, impl.library + ' ' + impl.version, impl.fingerprint().substr(0, 12), remarks_on(impl)});
   }
   return fmt::format("# pqtrial: {}\n\n{}\n\n", view.answer.result, escaped(view.answer.sentence)) +
-         reasons_section(view.answer) + table_of(libraries, 4) + table_of(suite_table(view.tally), 1) +
-         findings_section(view) + timings(view) + not_covered(view) +
+         verdicts_section(view.answer) + reasons_section(view.answer) + findings_section(view) + timings(view) +
+         "## What was tried\n\n" + table_of(libraries, 4) + table_of(suite_table(view.tally), 1) + not_covered(view) +
          fmt::format("All counts are measured. {}\n", kDisclaimer);
 }
 

@@ -1,17 +1,12 @@
 #include "report/text/table.hpp"
 
+#include "report/text/style.hpp"
+
 #include <algorithm>
 
 #include "base/text.hpp"
 
 namespace pqtrial {
-namespace {
-
-std::size_t width_of(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
-}  // namespace
 
 std::string format_table(const Table& table, std::size_t left_columns) {
   std::vector<std::size_t> widths;

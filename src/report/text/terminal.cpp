@@ -5,13 +5,13 @@
 
 #include "base/text.hpp"
 #include "report/reports.hpp"
+#include "report/text/verdicts.hpp"
 
 namespace pqtrial {
 namespace {
 
-constexpr std::size_t kMaxPrintedFindings = 40;
-constexpr std::size_t kMaxPrintedGaps = 6;
-constexpr std::size_t kMaxOmissions = 8;
+constexpr std::size_t kScreenLines = 32;
+constexpr std::size_t kBriefReasons = 5;
 // With more implementations than this, the matrix numbers its columns.
 constexpr std::size_t kMaxNamedColumns = 4;
 
@@ -62,38 +62,20 @@ std::string matrix(const View& view) {
          (has_relatives ? "~ marks relatives, which share code: their agreement proves less.\n" : "");
 }
 
-std::string left_to_report(std::size_t count) { return fmt::format("The report has {} more.", count); }
-
-std::string list_of(std::string_view title, const std::vector<std::string>& lines, std::size_t most = SIZE_MAX) {
-  return lines.empty() ? ""
-                       : fmt::format("\n{}\n{}", title, printable_lines(abridged(lines, most, left_to_report), "  "));
+std::string list_of(std::string_view title, const std::vector<std::string>& lines) {
+  return lines.empty() ? "" : fmt::format("\n{}\n{}", title, printable_lines(lines, "  "));
 }
 
-std::string printed_findings(const View& view) {
-  std::string text;
-  for (const Finding& finding : first_few(kMaxPrintedFindings, view.findings)) {
-    const std::string_view outcome = outcome_of(finding.verdict);
-    const std::string indent(outcome.size() + 2, ' ');
-    text += '\n' + printable_line("{}  {} ({})", outcome, finding.title, finding.clause);
-    text += printable_line(indent + (is_failure(finding.verdict) ? fmt::format("{}: ", name_of(finding.verdict)) : "") +
-                           finding.detail);
-    text += printable_line("{}{} · {} · {}", indent, set_names(finding.sets), counted(finding.cases, "case"),
-                           view.reproducer(finding));
-    if (const std::string* reason = view.answer.excuse(finding)) text += printable_line(indent + "Known: " + *reason);
-  }
-  if (view.findings.size() > kMaxPrintedFindings)
-    text += '\n' + left_to_report(view.findings.size() - kMaxPrintedFindings) + '\n';
-  return text;
+std::string paragraphs(std::string_view title, const std::vector<std::string>& texts) {
+  const auto item = [](const std::string& text) { return wrapped(text, 4).erase(0, 2); };
+  return texts.empty() ? "" : fmt::format("\n{}\n{}", title, joined(mapped(texts, item), ""));
 }
 
-std::string printed_gaps(const View& view) {
-  const std::vector<const Gap*> gaps = gaps_by_size(view.tally);
-  std::vector<std::string> lines = mapped(first_few(kMaxOmissions, view.plan.omissions), std::identity{});
-  for (const Gap* gap : first_few(kMaxPrintedGaps, gaps))
+std::string gaps_of(const View& view) {
+  std::vector<std::string> lines = view.plan.omissions;
+  for (const Gap* gap : gaps_by_size(view.tally))
     lines.push_back(fmt::format("{}: {} ({})", gap->impl->label, gap->reason, counted(gap->count, "record")));
-  const std::size_t more = view.plan.omissions.size() + gaps.size() - lines.size();
-  if (more > 0) lines.push_back(left_to_report(more));
-  return list_of(fmt::format("Not covered, with the {} profile:", name_of(view.plan.profile)), lines);
+  return paragraphs(fmt::format("Not covered, with the {} profile:", name_of(view.plan.profile)), lines);
 }
 
 std::string surprises(const View& view) {
@@ -107,16 +89,53 @@ std::string surprises(const View& view) {
                  known.not_tried);
 }
 
-std::string reasons(const Answer& answer) {
+std::string reasons(const Answer& answer, const TextStyle& style) {
   const auto lines = mapped(answer.reasons, [](const Answer::Reason& reason) { return reason.text + '.'; });
-  return list_of(fmt::format("{}:", kReasonsTitle), lines, kMaxPrintedFindings);
+  return paragraphs(fmt::format("{}:", kReasonsTitle), abridged(lines, style.verbose ? SIZE_MAX : kBriefReasons));
+}
+
+std::string tables(const View& view) {
+  return '\n' + implementations(view.plan) + '\n' + format_table(suite_table(view.tally), 1) + matrix(view) +
+         gaps_of(view) + (view.timings ? format_sections(bench_sections(view.plan, *view.timings)) : "");
+}
+
+// Paths stay on one line each, so that they can be copied.
+std::string ways_on(const View& view, const TextStyle& style) {
+  const std::string folder = shell_quoted(view.folder);
+  std::string text = "\n";
+  if (!style.verbose && !view.findings.empty()) text += printable_line("Findings: pqtrial explain {} [ID]", folder);
+if (!style.verbose) text += printable_line("In full: pqtrial report {} --format text", folder);
+return text + printable_line("Report: {}", (Path(view.folder) / kReportFile).string());
 }
 
 }  // namespace
 
-std::string terminal_report(const View& view) {
-  return implementations(view.plan) + '\n' + format_table(suite_table(view.tally), 1) + matrix(view) +
-         printed_gaps(view) + printed_findings(view) + surprises(view) + reasons(view.answer);
+std::string terminal_report(const View& view, const TextStyle& style) {
+  const Answer& answer = view.answer;
+  const std::string verdicts = verdict_lines(answer, style);
+  const std::string all_tables = style.verbose ? tables(view) : "";
+  if (view.comparison) {
+    return comparison_text(*view.comparison, answer) + "\nEach by itself, against the standards:\n" + verdicts +
+           (style.verbose ? finding_lines(view, style, SIZE_MAX) : "") + all_tables + ways_on(view, style);
+  }
+  // In the order of Answer::Kind.
+  constexpr std::array kColours{Colour::green, Colour::yellow, Colour::red};
+  const std::string result(answer.result);
+  const std::string end = surprises(view) + reasons(answer, style) + ways_on(view, style) +
+                          style.painted(kColours[static_cast<std::size_t>(answer.kind)], result) +
+                          printable_line(answer.sentence.substr(result.size()));
+  const std::size_t used = std::ranges::count(verdicts + end, '\n');
+  const std::size_t room = style.verbose ? SIZE_MAX : kScreenLines - std::min(used, kScreenLines);
+  return verdicts + finding_lines(view, style, room) + all_tables + end;
+}
+
+std::string list_of_findings(const std::vector<Finding>& findings, const std::string& folder) {
+  if (findings.empty()) return printable_line("{} has no findings. Its cases' ids are in {}.", folder, kRecordsFile);
+  std::string text;
+  for (const Finding& finding : findings) {
+    text += printable_line("{:<8}{}", name_of(finding.impact.severity), finding.id) + wrapped(finding.title, 8);
+  }
+  return text + '\n' + printable_line("To see one step by step: pqtrial explain {} ID", shell_quoted(folder));
 }
 
 }  // namespace pqtrial
