@@ -3,6 +3,7 @@
 
 #include "findings/diagnosis.hpp"
 #include "suites/catalogue.hpp"
+#include "suites/rules.hpp"
 
 namespace pqtrial {
 namespace {
@@ -30,8 +31,9 @@ Trigger source_of_bad_input(const StepValues& q) {
 Trigger trigger_of(const Diagnosis& d) {
   const Case& c = d.record->trial;
   const bool takes_bad_input = d.failure == FailureKind::accepts || d.failure == FailureKind::lenient;
-  const bool is_ordinary = d.is_general || d.proven() != nullptr || d.rule.kind == Rule::Kind::common_input;
-  if (d.step == nullptr || d.failure == FailureKind::changes_input || (is_ordinary && !takes_bad_input))
+  const bool is_ordinary = d.is_general || d.rule.kind == Rule::Kind::common_input;
+  if (d.step == nullptr || d.proven() != nullptr || d.failure == FailureKind::changes_input ||
+      (is_ordinary && !takes_bad_input))
     return Trigger::honest_use;
   if (d.rule.is_hostile) return Trigger::attacker;
   const auto step = static_cast<int>(std::ranges::find(c.steps, d.step, &std::shared_ptr<Step>::get) - c.steps.begin());
@@ -56,8 +58,9 @@ Severity severity_of(const Diagnosis& d, Trigger trigger) {
 std::string_view if_accepted_wrongly(const Diagnosis& d, Trigger trigger) {
   if (d.op == Op::verify || d.op == Op::verify_cert) return "A signature that must be refused is taken as valid.";
   if (trigger != Trigger::attacker) return "The call goes ahead with input that it must refuse.";
-  return d.op == Op::decaps ? "A ciphertext that must be rejected is used, which can help to recover the private key."
-                            : "An invalid public key is taken as sound.";
+  if (d.op != Op::decaps) return "An invalid public key is taken as sound.";
+  return d.rule == rules::kRejection ? "A changed ciphertext gives the real secret, which can help to recover the key."
+                                     : "A ciphertext that must be refused is used.";
 }
 
 std::string_view if_misbehaving(const Diagnosis& d) {
@@ -70,12 +73,15 @@ std::string_view if_misbehaving(const Diagnosis& d) {
 }
 
 std::string_view consequence_of(const Diagnosis& d, Trigger trigger) {
+  constexpr std::string_view kDiffers = "Its results are not the standard's, so other libraries will not agree.";
+  if (d.proven() != nullptr) return kDiffers;
   switch (d.failure) {
     case FailureKind::wrong:
       if (d.culprit == nullptr) return "These libraries cannot work with each other.";
       if (d.rule.kind == Rule::Kind::encoding) return "A strict reader may refuse or misread the key file.";
-      if (!d.is_refusal) return "Its result is not the standard's, so other libraries will not agree with it.";
-      return d.op == Op::verify ? "Valid signatures are refused." : "The call fails on valid input.";
+      if (!d.is_refusal) return kDiffers;
+      return d.op == Op::verify ? "It refuses signatures that other libraries accept."
+                                : "The call fails on valid input.";
     case FailureKind::accepts:
       return if_accepted_wrongly(d, trigger);
     case FailureKind::lenient:
