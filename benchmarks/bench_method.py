@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Measures `pqtrial bench` itself, with liboqs and PQMagic. Run it on a quiet machine; it takes about four minutes.
+"""Measures `pqtrial bench` itself. Run it on a quiet machine. It exits 1 if a target is missed.
 
-It needs the target bench-bare-loop, and `pqtrial peers install liboqs pqmagic`. It exits 1 if a target is missed.
+The part `accuracy` takes about four minutes. It needs the target bench-bare-loop, and the peers liboqs and pqmagic.
+The part `busy` takes about two. It times any peers on an idle machine, and beside three busy processes for each core.
 """
 
 import argparse
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -13,11 +15,14 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
 LIBRARIES = ("liboqs", "pqmagic")
+BUSY_FOR_EACH_CORE = 3
 
 
 def output_of(*command: str | Path) -> str:
@@ -31,6 +36,25 @@ def output_of(*command: str | Path) -> str:
 def lines_of(bundle: Path, kind: str) -> list[dict[str, Any]]:
     lines = map(json.loads, (bundle / "measurements.jsonl").read_text().splitlines())
     return [line for line in lines if line["kind"] == kind]
+
+
+def means_of(bundle: Path) -> dict[str, float]:
+    return {f"{row['impl']}/{row['set']}/{row['op']}": row["mean"] for row in lines_of(bundle, "statistics")}
+
+
+def contention_in(bundle: Path) -> float:
+    return statistics.fmean(launch["contention"] for launch in lines_of(bundle, "launch"))
+
+
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    # Each loop ends by itself if this script is killed.
+    loop = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(100_000))"
+    with ExitStack() as processes:
+        for _ in range(BUSY_FOR_EACH_CORE * len(os.sched_getaffinity(0))):
+            process = processes.enter_context(subprocess.Popen([sys.executable, "-c", loop]))
+            processes.callback(process.kill)
+        yield
 
 
 class Study:
@@ -113,6 +137,33 @@ class Study:
             f"with a median ratio of {statistics.median(ratio['ratio'] for ratio in slow):.3f}",
         )
 
+    def busy(self, *options: str) -> None:
+        idle = self.bench("idle", *options)
+        with busy_machine():
+            busy = self.bench("busy", *options)
+        walls: dict[str, list[float]] = defaultdict(list)
+        for batch in lines_of(busy, "batch"):
+            name = f"{batch['impl']}/{batch['set']}/{batch['op']}"
+            walls[name].append((batch["ns"] + batch.get("lost", 0)) / batch["calls"])
+
+        print(f"{'mean, in µs':36}{'idle':>10}{'busy':>10}{'gap':>8}{'by the wall clock':>19}")
+        under_load, gaps = means_of(busy), []
+        for name, mean in means_of(idle).items():
+            gaps.append(under_load[name] / mean - 1)
+            wall = statistics.fmean(walls[name]) / mean - 1
+            print(f"{name:36}{mean / 1e3:10.2f}{under_load[name] / 1e3:10.2f}{gaps[-1]:+8.1%}{wall:+19.0%}")
+        self.report(
+            contention_in(idle) < 0.15 and contention_in(busy) > 0.5,
+            f"a thread lost {contention_in(idle):.0%} of its time in the idle run, "
+            f"and {contention_in(busy):.0%} in the busy one",
+        )
+        close = sum(abs(gap) <= 0.15 for gap in gaps)
+        self.report(
+            close == len(gaps),
+            f"{close} of {len(gaps)} means on the busy machine are within 15% of the idle run's. "
+            f"The median gap is {statistics.median(gaps):+.1%} and the largest {max(gaps, key=abs):+.1%}",
+        )
+
     def second_run(self) -> None:
         for name in LIBRARIES:
             text = output_of(self.program, "diff", self.folder / "default", self.folder / name)
@@ -124,12 +175,20 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the build folder")
     parser.add_argument("--batch-ms", type=float, default=20, help="less than 20 only tries this script out")
     parser.add_argument("--out", type=Path, help="keep the bundles in this new folder")
+    parser.add_argument("--part", choices=("accuracy", "busy"), help="only this part")
+    parser.add_argument("--impl", action="append", help="for `busy`; may be repeated (default: liboqs and pqmagic)")
+    parser.add_argument("--set", default="ML-KEM-768,ML-DSA-65", help="for `busy` (default: %(default)s)")
+    parser.add_argument("--launches", type=int, default=10, help="for `busy`, each with five batches for a row")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         study = Study(arguments.build, arguments.out or Path(scratch), arguments.batch_ms)
-        study.agreement()
-        study.rates()
-        study.second_run()
+        if arguments.part != "busy":
+            study.agreement()
+            study.rates()
+            study.second_run()
+        if arguments.part != "accuracy":
+            method = f"--launches={arguments.launches}", f"--batches={5 * arguments.launches}"
+            study.busy(*(f"--impl={name}" for name in arguments.impl or LIBRARIES), f"--set={arguments.set}", *method)
     return int(study.missed)
 
 

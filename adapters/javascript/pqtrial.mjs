@@ -3,7 +3,7 @@
 
 import { Session } from "node:inspector";
 import { dirname, join, relative, sep } from "node:path";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { flush, frames, write } from "./wire.mjs";
@@ -208,6 +208,56 @@ async function endSession(request) {
   return { status: "ok" };
 }
 
+/**
+ * What Linux's scheduler says of a thread, in ns: its time on a CPU, and its time queued for one.
+ * Undefined if the kernel keeps no count, or the thread has ended.
+ */
+function threadTimes(task = "/proc/thread-self") {
+  try {
+    const [cpu, queued, turns] = readFileSync(`${task}/schedstat`, "latin1").split(" ").map(Number);
+    return turns > 0 ? { cpu, queued } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const ownQueued = () => threadTimes()?.queued ?? 0;
+
+/** The kernel may switch threads in here, so read `ownQueued` nearer to the timed calls. */
+function ownCpu() {
+  // The file's figure for a running thread is a tick old, until getrusage brings it up to date.
+  process.cpuUsage();
+  return threadTimes()?.cpu ?? 0;
+}
+
+/** The sum over the other threads, which include the collector's. */
+function helperTimes() {
+  const own = readlinkSync("/proc/thread-self");
+  const sum = { cpu: 0, queued: 0 };
+  for (const task of readdirSync("/proc/self/task")) {
+    const times = own.endsWith(`/${task}`) ? undefined : threadTimes(`/proc/self/task/${task}`);
+    sum.cpu += times?.cpu ?? 0;
+    sum.queued += times?.queued ?? 0;
+  }
+  return sum;
+}
+
+/** Returns a function that gives the fields which keep other processes out of a timing. */
+function watchScheduling() {
+  if (!threadTimes()) return undefined;
+  const [helpers, cpu, queued] = [helperTimes(), ownCpu(), ownQueued()];
+  return () => {
+    const own = { "queued-ns": ownQueued() - queued, "cpu-ns": ownCpu() - cpu };
+    const after = helperTimes();
+    // A thread that ends takes its count with it.
+    return {
+      ...own,
+      "helpers-cpu-ns": Math.max(0, after.cpu - helpers.cpu),
+      "helpers-queued-ns": Math.max(0, after.queued - helpers.queued),
+    };
+  };
+}
+
 /** @param {Request} request @param {Call} call @returns {Promise<Reply>} */
 async function repeated(request, call) {
   const count = Number(request.text("repeat") || 1);
@@ -215,9 +265,12 @@ async function repeated(request, call) {
   const first = request.has("vary") ? BigInt(request.text("vary")) : undefined;
   const measure = request.text("measure");
   const laps = measure === "laps" ? Buffer.alloc(8 * count) : undefined;
+  const queuedLaps = laps && threadTimes() ? Buffer.alloc(laps.length) : undefined;
   const now = process.hrtime.bigint;
   /** @type {ReturnType<Call>} */
   let result = true;
+  let queued = queuedLaps ? ownQueued() : 0;
+  const scheduling = measure === "time" ? watchScheduling() : undefined;
   const started = now();
   for (let i = 0; i < count && result !== false; i++) {
     if (first !== undefined) request.vary(first + BigInt(i));
@@ -225,13 +278,21 @@ async function repeated(request, call) {
     result = call();
     if (result instanceof Promise) result = await result;
     laps?.writeBigUInt64LE(now() - before, 8 * i);
+    if (queuedLaps) {
+      const earlier = queued;
+      queued = ownQueued();
+      queuedLaps.writeBigUInt64LE(BigInt(queued - earlier), 8 * i);
+    }
   }
   const elapsed = now() - started;
+  const counters = scheduling?.();
   if (result === false) throw new Refused("the library returned false");
   return {
     status: "ok",
     ...outputs(result),
+    ...counters,
     laps,
+    "queued-laps": queuedLaps,
     ns: measure === "time" ? elapsed : undefined,
     heap: measure === "memory" ? await allocated(call, count) : undefined,
   };

@@ -269,6 +269,42 @@ def _answer(adapter: Adapter, request: Request, sessions: dict[str, Any]) -> _Re
     return reply
 
 
+def _thread_times(task: str = "/proc/thread-self") -> tuple[int, int] | None:
+    """A thread's ns on a CPU, and queued for one. None if the kernel keeps no count, or the thread has ended."""
+    try:
+        with open(f"{task}/schedstat", "rb", buffering=0) as file:
+            cpu, queued, turns = map(int, file.read(80).split()[:3])
+    except (OSError, ValueError):
+        return None
+    return (cpu, queued) if turns else None
+
+
+def _own_queued() -> int:
+    return (_thread_times() or (0, 0))[1]
+
+
+def _helper_times() -> tuple[int, int]:
+    own = os.path.basename(os.readlink("/proc/thread-self"))
+    tasks = [_thread_times(f"/proc/self/task/{task}") for task in os.listdir("/proc/self/task") if task != own]
+    return sum(times[0] for times in tasks if times), sum(times[1] for times in tasks if times)
+
+
+def _watch_scheduling() -> Callable[[], _Reply]:
+    """Returns a function that gives the fields which keep other processes out of a timing."""
+    # The kernel may switch threads as it reads the CPU clock, so the queue is read nearer to the timed calls.
+    helpers, cpu, queued = _helper_times(), time.thread_time_ns(), _own_queued()
+
+    def since() -> _Reply:
+        fields: _Reply = {"queued-ns": _own_queued() - queued, "cpu-ns": time.thread_time_ns() - cpu}
+        after = _helper_times()
+        # A thread that ends takes its count with it.
+        fields["helpers-cpu-ns"] = max(0, after[0] - helpers[0])
+        fields["helpers-queued-ns"] = max(0, after[1] - helpers[1])
+        return fields
+
+    return since
+
+
 def _repeated(request: Request, call: Call) -> _Reply:
     measure = request.text("measure")
     first = int(request.text("vary")) if "vary" in request else None
@@ -276,6 +312,9 @@ def _repeated(request: Request, call: Call) -> _Reply:
     lapped = measure == "laps"
     result: Outputs | bool = True
     request._read.clear()
+    is_watched = measure in ("time", "laps") and _thread_times() is not None
+    queued = [_own_queued()] if is_watched and lapped else []
+    scheduling = _watch_scheduling() if is_watched and not lapped else dict
     started = time.perf_counter_ns()
     for i in range(int(request.text("repeat") or 1)):
         if first is not None:
@@ -284,18 +323,23 @@ def _repeated(request: Request, call: Call) -> _Reply:
             before = time.perf_counter_ns()
             result = call()
             laps.append(time.perf_counter_ns() - before)
+            if is_watched:
+                queued.append(_own_queued())
         else:
             result = call()
         if result is False:
             break
     elapsed = time.perf_counter_ns() - started
+    counters = scheduling()
     if first is not None and "msg" not in request._read | request._lent.keys():
         raise RuntimeError('read request["msg"] inside the call, so that it can vary')
     reply = _outputs(result)
     if measure == "time":
-        reply["ns"] = elapsed
+        reply.update(counters, ns=elapsed)
     elif lapped:
         reply["laps"] = struct.pack(f"<{len(laps)}Q", *laps)
+        if is_watched:
+            reply["queued-laps"] = struct.pack(f"<{len(laps)}Q", *(queued[i + 1] - queued[i] for i in range(len(laps))))
     elif measure == "memory":
         reply["heap"] = _peak_heap(call)
     return reply

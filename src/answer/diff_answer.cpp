@@ -54,6 +54,15 @@ Answer answer_diff(const bench::Changes& changes) {
     if (row.kind >= Kind::regression)
       answer.add({Answer::Kind::no, row.before->impl->label, std::string(row.before->set->name)});
   }
+  if (const std::size_t count = changes.count(Kind::incomparable); count > 0) {
+    answer.add({Answer::Kind::cannot_say, "clocks",
+                fmt::format("only one benchmark timed {} by the wall clock, and its machine was busy. Run it again",
+                            counted(count, "row"))});
+  }
+  if (answer.kind == Answer::Kind::cannot_say) {
+    answer.set_sentence(fmt::format(": {}.", answer.first_reasons(answer.kind)));
+    return answer;
+  }
   const std::string regressions =
       fmt::format("past {}% in {}", changes.threshold_percent, counted(changes.paired(), "row"));
   std::vector<std::string> parts;

@@ -8,12 +8,15 @@ namespace pqtrial {
 
 // Is each library right?
 void answer_run(const Summary& summary, Answer& answer);
-// Did each library pass its checks, and stay right while it was timed?
+// Which library is fastest? No, if one failed its checks or went wrong while it was timed.
 void answer_bench(const Summary& summary, Answer& answer);
 // Can the new library replace the old one?
 void answer_compare(const Summary& summary, Answer& answer);
 // Can each library use these files?
 void answer_replay(const Summary& summary, Answer& answer);
+
+// Counts each fault that --expect does not cover, and each listed one that has gone.
+void count_findings(const Summary& summary, Answer& answer);
 
 // Fills in the verdict on each library, and what was left out for all.
 void add_verdicts(const Summary& summary, Answer& answer);

@@ -1,4 +1,4 @@
-// The answers of `run` and `bench`.
+// The answer of `run`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,21 +14,6 @@ namespace {
 using Kind = Answer::Kind;
 
 constexpr std::size_t kMostNamedSets = 3;
-
-void count_findings(const Summary& summary, Answer& answer) {
-  for (const Finding& finding : summary.findings) {
-    if (!is_fault(finding.verdict, summary.plan) || answer.excuse(finding)) continue;
-    answer.count(finding, finding.blames_file ? Kind::cannot_say : Kind::no);
-    if (!finding.blames_file) continue;
-    answer.add({Kind::cannot_say, finding.id,
-                fmt::format("the reference sides with the library against {} for {}",
-                            counted(finding.cases, "expected result"), finding.family->name),
-                true});
-  }
-  for (const std::string& id : answer.known ? answer.known->gone : std::vector<std::string>{}) {
-    answer.add({Kind::no, id, fmt::format("{} is listed as known, but has gone", id)});
-  }
-}
 
 bool reads_vectors(const Plan& plan) { return std::ranges::any_of(plan.suites, &Suite::reads_vectors, suite_named); }
 
@@ -161,10 +146,10 @@ std::string totals_of(const Summary& summary, const Answer& answer) {
 }
 
 // Where no finding is the cause of the answer, the sentence starts with what is.
-void word_result(const Summary& summary, std::string_view scope, std::string_view remark, Answer& answer) {
+void word_result(const Summary& summary, std::string_view scope, Answer& answer) {
   const std::string totals = totals_of(summary, answer);
   const std::string cause = answer.kind == Kind::no && !answer.against.empty() ? "" : answer.first_reasons(answer.kind);
-  answer.set_sentence(cause.empty() ? fmt::format("{}: {}{}.", answer.kind == Kind::yes ? scope : "", totals, remark)
+  answer.set_sentence(cause.empty() ? fmt::format("{}: {}.", answer.kind == Kind::yes ? scope : "", totals)
                                     : fmt::format(": {} ({}).", cause, totals),
                       summary.tally.counts().applied() > 0);
 }
@@ -181,6 +166,21 @@ void add_unanswered(Impl impl, const std::map<Op, Sets>& unanswered, std::string
 }
 
 }  // namespace
+
+void count_findings(const Summary& summary, Answer& answer) {
+  for (const Finding& finding : summary.findings) {
+    if (!is_fault(finding.verdict, summary.plan) || answer.excuse(finding)) continue;
+    answer.count(finding, finding.blames_file ? Kind::cannot_say : Kind::no);
+    if (!finding.blames_file) continue;
+    answer.add({Kind::cannot_say, finding.id,
+                fmt::format("the reference sides with the library against {} for {}",
+                            counted(finding.cases, "expected result"), finding.family->name),
+                true});
+  }
+  for (const std::string& id : answer.known ? answer.known->gone : std::vector<std::string>{}) {
+    answer.add({Kind::no, id, fmt::format("{} is listed as known, but has gone", id)});
+  }
+}
 
 Sets sets_tested(const Tally& tally, Impl impl) {
   Sets sets;
@@ -217,20 +217,7 @@ void answer_run(const Summary& summary, Answer& answer) {
   count_findings(summary, answer);
   // One shard may get none of a library's cases.
   if (summary.plan.shard.count == 1) add_gaps(summary, answer);
-  word_result(summary, scope_of(summary), "", answer);
-}
-
-void answer_bench(const Summary& summary, Answer& answer) {
-  const bench::Results& timings = summary.timings.value();
-  count_findings(summary, answer);
-  if (timings.has_failure()) answer.add({Kind::no, "timings", "a call went wrong while it was timed"});
-  if (timings.rows.empty()) answer.add({Kind::cannot_say, "timings", "nothing could be timed"});
-  std::vector<std::string> untimed;
-  for (const Implementation& impl : summary.plan.implementations) {
-    if (std::ranges::count(timings.rows, &impl, &bench::Row::impl) == 0) untimed.push_back(impl.label);
-  }
-  word_result(summary, untimed.empty() ? "" : fmt::format(", but not for {}, with nothing to time", in_words(untimed)),
-              timings.has_failure() ? ", and a call went wrong while it was timed" : "", answer);
+  word_result(summary, scope_of(summary), answer);
 }
 
 }  // namespace pqtrial

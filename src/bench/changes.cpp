@@ -1,6 +1,7 @@
 #include "bench/changes.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace pqtrial::bench {
 
@@ -20,10 +21,11 @@ Changes changes_of(const Results& before, const Results& after, const Bundle& bu
     const Impl impl = bundle.plan().labelled(old.impl->label);
     changes.overlaps = changes.overlaps || (impl && std::ranges::count(bundle.plan().sets, old.set) > 0);
     if (const Row* now = after.find(impl, old.set, old.op)) {
-      const Quotient quotient = quotient_of(now->batches, old.batches, false);
-      const Kind kind = quotient.value <= 1 + threshold_percent / 100 ? Kind::steady
-                        : quotient.is_slower()                        ? Kind::regression
-                                                                      : Kind::undecided;
+      const Quotient quotient = quotient_of(std::array{now}, std::array{&old}, after, before);
+      const Kind kind = quotient.has_unlike_clocks                      ? Kind::incomparable
+                        : quotient.value <= 1 + threshold_percent / 100 ? Kind::steady
+                        : quotient.is_slower()                          ? Kind::regression
+                                                                        : Kind::undecided;
       changes.rows.push_back({kind, &old, now, quotient});
       continue;
     }

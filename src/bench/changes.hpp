@@ -7,8 +7,8 @@ namespace pqtrial::bench {
 
 struct RowChange {
   // From `regression` on, the row got worse. An undecided one is past the threshold, but its interval includes no
-  // change.
-  enum class Kind { steady, undecided, regression, failed, lost };
+  // change. An incomparable one has unlike clocks, of which one counted a busy machine.
+  enum class Kind { steady, undecided, incomparable, regression, failed, lost };
   Kind kind;
   const Row* before;
   const Row* after;  // null if it failed or is lost

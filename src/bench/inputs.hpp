@@ -31,16 +31,24 @@ struct Term {
   std::optional<Op> op;       // a call,
   std::optional<Field> sent;  // or a pk, ct or sig that is sent
   double count;
+  bool is_rate = false;  // `count` is for each second
 };
 
-// Each text is [SET:]NAME=COUNT. Either all of them name a set, or none does.
+// Each text is [SET:]NAME=COUNT, or a rate such as sign=500/s. All of them name a set or none does, and likewise all
+// are rates or none is.
 [[nodiscard]] std::vector<Term> parse_mix(const std::vector<std::string>& texts);
 
+// With rates, it is one second's.
 struct Workload {
   Impl impl;
   const ParameterSet* set;  // null if the mix names its sets
   double ns = 0, bytes = 0;
+  std::optional<Interval> interval;  // of `ns`
+  Clock clock = Clock::own;          // wall if any of its rows has that
 };
+
+// Whether the bytes are those that its calls make or take. They are, for rates that name no pk, ct or sig.
+[[nodiscard]] bool implies_bytes(const std::vector<Term>& mix);
 
 // One for each implementation, or implementation and set, that has every figure that the mix needs.
 [[nodiscard]] std::vector<Workload> workloads(const std::vector<Term>& mix, const Results& results);

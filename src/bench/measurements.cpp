@@ -46,11 +46,15 @@ class Reader {
 
   void read(const Json& line) {
     const std::string_view kind = line["kind"].text();
-    if (kind == "launch") results_.loads.push_back(line["load"].number());
+    if (kind == "launch") {
+      const auto contention = line.find("contention");
+      results_.launches.push_back(
+          {line["load"].number(), contention ? std::optional(contention->number()) : std::nullopt});
+    }
     if (kind == "row") add_row(line);
     if (kind == "batch") {
-      row_of(line).batches.push_back(
-          {line["launch"].count(), line["turn"].count(), positive(line["calls"]), positive(line["ns"])});
+      row_of(line).batches.push_back({line["launch"].count(), line["turn"].count(), positive(line["calls"]),
+                                      positive(line["ns"]), count_if_present(line, "lost")});
     }
     if (kind == "laps") {
       Laps& laps = row_of(line).laps.emplace_back(Laps{line["launch"].count()});
@@ -73,9 +77,11 @@ class Reader {
     const Key key = key_of(line);
     if (!index_.emplace(key, results_.rows.size()).second) throw InputError("the row is there twice");
     const auto [impl, set, op] = key;
+    const auto clock = line.find("clock");
     results_.rows.push_back({.impl = impl,
                              .set = set,
                              .op = op,
+                             .clock = clock ? read_name<Clock>(*clock) : Clock::wall,
                              .heap = count_if_present(line, "heap"),
                              .stack = count_if_present(line, "stack"),
                              .warm_up = line["warm_up"].count(),
@@ -131,18 +137,21 @@ void write_statistics(JsonWriter& json, const Statistics& s) {
 
 std::vector<std::string> observation_lines(const Results& results) {
   Lines lines;
-  for (std::size_t launch = 0; launch < results.loads.size(); ++launch) {
-    lines.add("launch", [&](JsonWriter& json) { json.member("launch", launch).member("load", results.loads[launch]); });
+  for (std::size_t launch = 0; launch < results.launches.size(); ++launch) {
+    lines.add("launch", [&](JsonWriter& json) {
+      const auto& [load, contention] = results.launches[launch];
+      json.member("launch", launch).member("load", load).optional("contention", contention);
+    });
   }
   for (const Row& row : results.rows) {
     lines.add("row", row, [&](JsonWriter& json) {
-      json.member("warm_up", row.warm_up).member("reduced", row.reduced);
+      json.member("clock", name_of(row.clock)).member("warm_up", row.warm_up).member("reduced", row.reduced);
       json.member("given_randomness", row.given_randomness).optional("heap", row.heap).optional("stack", row.stack);
     });
     for (const Batch& batch : row.batches) {
       lines.add("batch", row, [&](JsonWriter& json) {
         json.member("launch", batch.launch).member("turn", batch.turn).member("calls", batch.calls);
-        json.member("ns", batch.ns);
+        json.member("ns", batch.ns).optional("lost", batch.lost);
       });
     }
     for (const Laps& laps : row.laps) {

@@ -2,10 +2,25 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace pqtrial::bench {
 namespace {
+
+// A mean of the launches' probes. A quiet machine's stray work stays well below it.
+constexpr double kBusyContention = 0.15;
+
+bool was_busy(const std::vector<Launch>& launches, const Plan& plan) {
+  if (launches.empty()) return false;
+  if (std::ranges::all_of(launches, [](const Launch& launch) { return launch.contention.has_value(); })) {
+    const auto contention = [](const Launch& launch) { return launch.contention.value_or(0); };
+    return statistics_of(mapped(launches, contention)).mean > kBusyContention;
+  }
+  // Older bundles have only the load.
+  const auto cores = plan.host.contains("cores") ? parse_count(plan.host.at("cores")) : std::nullopt;
+  return cores && statistics_of(mapped(launches, &Launch::load)).mean > static_cast<double>(*cores) + 0.5;
+}
 
 void add_statistics(Row& row) {
   std::vector<double> single;
@@ -33,7 +48,8 @@ void add_ratios(Results& results, std::size_t first, std::size_t end) {
       std::size_t base = first;
       while (base < end && !is_base_of(*rows[base].impl, *rows[row].impl, kind)) ++base;
       if (base == end || base == row) continue;
-      results.ratios.push_back({kind, row, base, quotient_of(rows[row].batches, rows[base].batches, true)});
+      results.ratios.push_back(
+          {kind, row, base, quotient_of(std::array{&rows[row]}, std::array{&rows[base]}, results, results)});
     }
   }
 }
@@ -71,6 +87,7 @@ const Sizes* Results::sizes_of(Impl impl, const ParameterSet* set) const {
 bool Results::has_failure() const { return std::ranges::any_of(untimed, &Untimed::failed); }
 
 void derive(Results& results, const Plan& plan) {
+  results.was_busy = was_busy(results.launches, plan);
   std::map<Impl, std::size_t> place;
   for (const Implementation& impl : plan.implementations) place.emplace(&impl, place.size());
   std::vector<Row>& rows = results.rows;
@@ -83,11 +100,32 @@ void derive(Results& results, const Plan& plan) {
   add_families(results);
 }
 
+Quotient quotient_of(std::span<const Row* const> rows, std::span<const Row* const> base, const Results& results,
+                     const Results& base_results) {
+  const auto addend = [](const Row* row) { return Addend{&row->batches}; };
+  Quotient quotient = quotient_of(mapped(rows, addend), mapped(base, addend), &results == &base_results);
+  quotient.has_unlike_clocks = !std::ranges::equal(rows, base, [&](const Row* a, const Row* b) {
+    return a->clock == b->clock || !(results.is_inflated(*a) || base_results.is_inflated(*b));
+  });
+  if (quotient.has_unlike_clocks) quotient.interval.reset();
+  return quotient;
+}
+
+bool do_the_same_work(const Row& a, const Row& b) {
+  return a.given_randomness == b.given_randomness &&
+         (a.op == Op::keygen || a.impl->parses_outside == b.impl->parses_outside);
+}
+
+bool shows_difference(const Quotient& quotient) {
+  // Less can come from the length of a path or the alignment of a buffer, which every launch shares.
+  return (quotient.is_faster() || quotient.is_slower()) && std::abs(quotient.value - 1) >= 0.01;
+}
+
 std::string_view verdict_of(const Quotient& quotient) {
+  if (quotient.has_unlike_clocks) return "unlike clocks";
   if (!quotient.interval) return "too few launches";
   if (!quotient.is_faster() && !quotient.is_slower()) return "no difference shown";
-  // So little can come from the length of a path or the alignment of a buffer, which every launch shares.
-  if (std::abs(quotient.value - 1) < 0.01) return "within 1%";
+  if (!shows_difference(quotient)) return "within 1%";
   return quotient.is_faster() ? "faster" : "slower";
 }
 

@@ -2,11 +2,18 @@
 // nanoseconds and sizes in bytes.
 #pragma once
 
+#include <span>
+
 #include "base/json_writer.hpp"
 #include "bench/statistics.hpp"
 #include "evidence/bundle.hpp"
 
 namespace pqtrial::bench {
+
+enum class Clock {
+  own,   // the wall clock, less the time that the library spent waiting for a CPU
+  wall,  // also the clock of every bundle that names none
+};
 
 struct Laps {
   std::uint64_t launch = 0;
@@ -20,6 +27,7 @@ struct Row {
   Op op{};
 
   // Measured.
+  Clock clock = Clock::wall;
   std::vector<Batch> batches;
   std::vector<Laps> laps;
   std::optional<std::uint64_t> heap, stack;  // of one call
@@ -69,6 +77,12 @@ struct Untimed {
   std::string reason;
 };
 
+// The machine at the end of a launch.
+struct Launch {
+  double load = 0;
+  std::optional<double> contention;  // the share of its time that a busy thread lost
+};
+
 // Rows are in the order of set, operation and implementation. All of it points into the bundle's plan.
 struct Results {
   std::vector<Row> rows;
@@ -76,13 +90,16 @@ struct Results {
   std::vector<FamilySummary> families;
   std::vector<Sizes> sizes;  // one for each precheck that passed
   std::vector<Untimed> untimed;
-  std::vector<double> loads;  // the machine's load average at the end of each launch
+  std::vector<Launch> launches;
+  bool was_busy = false;  // other processes competed for the CPUs
 
   // Null if there is none.
   [[nodiscard]] const Row* find(Impl impl, const ParameterSet* set, Op op) const;
   [[nodiscard]] const Sizes* sizes_of(Impl impl, const ParameterSet* set) const;
   // Whether a call went wrong while it was being timed.
   [[nodiscard]] bool has_failure() const;
+  // Whether its times hold much that other processes took.
+  [[nodiscard]] bool is_inflated(const Row& row) const { return was_busy && row.clock == Clock::wall; }
 };
 
 [[nodiscard]] inline bool is_benchmark(const Plan& plan) { return plan.command == "bench"; }
@@ -93,7 +110,15 @@ struct Results {
 // Orders the rows, and fills in their statistics, the ratios and the family summaries.
 void derive(Results& results, const Plan& plan);
 
-// "faster" or "slower" only if the interval excludes 1, and the means are 1% or more apart.
+// The sum of some rows' means over that of as many others. Each side's rows are in the results given for it.
+[[nodiscard]] Quotient quotient_of(std::span<const Row* const> rows, std::span<const Row* const> base,
+                                   const Results& results, const Results& base_results);
+// False if only one of the two calls parses its key, or draws its own randomness.
+[[nodiscard]] bool do_the_same_work(const Row& a, const Row& b);
+
+// Whether the interval excludes 1, and the means are 1% or more apart.
+[[nodiscard]] bool shows_difference(const Quotient& quotient);
+// "faster" or "slower" only if it shows a difference.
 [[nodiscard]] std::string_view verdict_of(const Quotient& quotient);
 
 // What was measured: the lines of measurements.jsonl that `read_results` reads.
@@ -107,6 +132,8 @@ void write_statistics(JsonWriter& json, const Statistics& s);
 }  // namespace pqtrial::bench
 
 namespace pqtrial {
+template <>
+inline constexpr auto kNames<bench::Clock> = spelled("own", "wall");
 template <>
 inline constexpr auto kNames<bench::Ratio::Kind> = spelled("library", "variant", "wrapper");
 }  // namespace pqtrial

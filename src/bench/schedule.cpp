@@ -9,6 +9,7 @@
 
 #include "base/console.hpp"
 #include "base/text.hpp"
+#include "bench/own_time.hpp"
 
 namespace pqtrial::bench {
 namespace {
@@ -78,7 +79,7 @@ Results time_all(const Plan& plan, const std::vector<Case>& prechecks, const Met
           fmt::format("launch {} of {} · {} {}", launch + 1, method.launches, row.set->name, name_of(row.op)));
       turns.run(heat, workers, launch);
     }
-    results.loads.push_back(std::stod(describe_host().at("load")));
+    results.launches.push_back({std::stod(describe_host().at("load")), probe_contention()});
   }
 
   for (const Heat& heat : heats) {

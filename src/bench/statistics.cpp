@@ -30,8 +30,10 @@ struct Total {
   [[nodiscard]] double mean() const { return sum / count; }
 };
 
+using LaunchNumbers = std::vector<std::uint64_t>;
+
 struct Launches {
-  std::vector<std::uint64_t> numbers;
+  LaunchNumbers numbers;
   std::vector<Total> totals;
   Total all;
 
@@ -54,6 +56,43 @@ struct Launches {
   }
 };
 
+class ResampledSum {
+ public:
+  // Rows with the same launches get engines in one state, and so draw the same ones. `seen` numbers those states.
+  ResampledSum(const Sum& sum, std::vector<LaunchNumbers>& seen) {
+    for (const Addend& addend : sum) {
+      Launches launches(*addend.batches);
+      auto state = std::ranges::find(seen, launches.numbers);
+      if (state == seen.end()) state = seen.insert(state, launches.numbers);
+      parts_.push_back({addend.count, std::move(launches), std::mt19937_64(1 + (state - seen.begin()))});
+    }
+  }
+
+  [[nodiscard]] std::size_t fewest_launches() const {
+    std::size_t fewest = parts_.empty() ? 0 : SIZE_MAX;
+    for (const Part& part : parts_) fewest = std::min(fewest, part.launches.size());
+    return fewest;
+  }
+  [[nodiscard]] double value() const {
+    double total = 0;
+    for (const Part& part : parts_) total += part.count * part.launches.all.mean();
+    return total;
+  }
+  double draw() {
+    double total = 0;
+    for (Part& part : parts_) total += part.count * part.launches.resampled_mean(part.random);
+    return total;
+  }
+
+ private:
+  struct Part {
+    double count;
+    Launches launches;
+    std::mt19937_64 random;
+  };
+  std::vector<Part> parts_;
+};
+
 // The share of the resamples to leave out at each end. With 2.5%, ten launches would give an interval that misses one
 // time in ten, so it is narrowed to make the interval as wide as Student's: the expanded percentile interval.
 double tail_share(std::size_t launches) {
@@ -62,6 +101,16 @@ double tail_share(std::size_t launches) {
   using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const double t = boost::math::quantile(boost::math::students_t_distribution<double, Policy>(n - 1), 0.975);
   return std::erfc(t * std::sqrt(n / (n - 1) / 2)) / 2;
+}
+
+template <class Draw>
+std::optional<Interval> bootstrap(std::size_t launches, Draw draw) {
+  if (launches < kLaunchesForInterval) return std::nullopt;
+  std::vector<double> resamples(kResamples);
+  std::ranges::generate(resamples, draw);
+  std::ranges::sort(resamples);
+  const double tail = tail_share(launches);
+  return Interval{quantile(resamples, tail), quantile(resamples, 1 - tail)};
 }
 
 }  // namespace
@@ -81,22 +130,20 @@ Statistics statistics_of(std::vector<double> values) {
   return s;
 }
 
-Quotient quotient_of(const std::vector<Batch>& batches, const std::vector<Batch>& base, bool same_run) {
-  const Launches upper(batches);
-  const Launches lower(base);
-  Quotient quotient{upper.all.mean() / lower.all.mean()};
-  const std::size_t fewest = std::min(upper.size(), lower.size());
-  if (fewest < kLaunchesForInterval) return quotient;
+std::optional<Interval> interval_of(const Sum& sum) {
+  std::vector<LaunchNumbers> seen;
+  ResampledSum total(sum, seen);
+  return bootstrap(total.fewest_launches(), [&] { return total.draw(); });
+}
 
-  // Two engines in one state draw the same launches.
-  std::mt19937_64 for_upper(1);
-  std::mt19937_64 for_lower(same_run && upper.numbers == lower.numbers ? 1 : 2);
-  std::vector<double> resamples(kResamples);
-  for (double& ratio : resamples) ratio = upper.resampled_mean(for_upper) / lower.resampled_mean(for_lower);
-  std::ranges::sort(resamples);
-  const double tail = tail_share(fewest);
-  quotient.interval = {quantile(resamples, tail), quantile(resamples, 1 - tail)};
-  return quotient;
+Quotient quotient_of(const Sum& sum, const Sum& base, bool same_run) {
+  std::vector<LaunchNumbers> seen;
+  ResampledSum upper(sum, seen);
+  // Another run's launches are others, whatever their numbers.
+  if (!same_run) std::ranges::fill(seen, LaunchNumbers{});
+  ResampledSum lower(base, seen);
+  return {upper.value() / lower.value(), bootstrap(std::min(upper.fewest_launches(), lower.fewest_launches()),
+                                                   [&] { return upper.draw() / lower.draw(); })};
 }
 
 }  // namespace pqtrial::bench

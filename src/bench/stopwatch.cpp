@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "bench/own_time.hpp"
+
 namespace pqtrial::bench {
 namespace {
 
@@ -28,10 +30,20 @@ std::uint64_t how_many_fit(double whole, double each, std::uint64_t most) {
   return static_cast<std::uint64_t>(std::clamp(whole / std::max(each, 1.0), 0.0, static_cast<double>(most)));
 }
 
+// Empty unless the field has one for each of the calls.
+std::vector<std::uint64_t> laps_in(const Reply& reply, Field field, std::uint64_t calls) {
+  const Output* output = reply.output(field);
+  if (!output || output->payload->size() != 8 * calls) return {};
+  std::vector<std::uint64_t> laps;
+  for (ByteView rest = output->payload->bytes(); !rest.empty(); rest = rest.subspan(8))
+    laps.push_back(read_u32(rest) | std::uint64_t{read_u32(rest.subspan(4))} << 32);
+  return laps;
+}
+
 }  // namespace
 
 Stopwatch::Stopwatch(const Case& precheck, const Step& step, const Method& method)
-    : method_(method), row_{step.impl, precheck.set, step.call.op}, call_(step.call) {
+    : method_(method), row_{step.impl, precheck.set, step.call.op, method.clock}, call_(step.call) {
   for (Input& input : call_.inputs) input.value = literal(*precheck.bytes_of(input.value));
   row_.given_randomness = call_.input(row_.op == Op::keygen ? Field::seed : Field::m) != nullptr;
   if (row_.op == Op::decaps) secret_ = step.reply.output(Field::ss)->payload;
@@ -63,18 +75,23 @@ std::optional<Reply> Stopwatch::ask(WorkerSet& workers, Call call) {
   return stopped_ ? std::nullopt : std::optional(std::move(reply));
 }
 
-double Stopwatch::time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message) {
+Batch Stopwatch::time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message) {
   const auto reply = ask(workers, repeated(Measure::time, count, first_message));
-  if (!reply) return 0;
+  if (!reply) return {};
   const auto ns = reply->observed(Observation::ns);
-  if (!ns) stop(true, "the worker answered ok, but sent no ns");
+  if (!ns) {
+    stop(true, "the worker answered ok, but sent no ns");
+    return {};
+  }
+  const auto lost = row_.clock == Clock::own ? time_lost_in(*reply, *ns) : std::nullopt;
+  if (!lost) row_.clock = Clock::wall;
   // A coarse clock may not move in a few calls.
-  return ns ? static_cast<double>(std::max<std::uint64_t>(*ns, 1)) : 0;
+  return {.calls = count, .ns = std::max<std::uint64_t>(*ns - lost.value_or(0), 1), .lost = lost};
 }
 
 double Stopwatch::rehearse(WorkerSet& workers, std::uint64_t count) {
   if (count == 0) return 0;
-  const double ns = time(workers, count, kWarmUpMessages + rehearsed_);
+  const auto ns = static_cast<double>(time(workers, count, kWarmUpMessages + rehearsed_).ns);
   rehearsed_ += count;
   return ns;
 }
@@ -152,8 +169,8 @@ std::uint64_t Stopwatch::share(std::uint64_t total, std::uint64_t launch) const 
 
 bool Stopwatch::take_batch(WorkerSet& workers, std::uint64_t launch, std::uint64_t round, std::uint64_t turn) {
   if (stopped_ || round >= share(batches_, launch)) return false;
-  const double ns = time(workers, batch_calls_, (round * method_.launches + launch) * kMessagesApart);
-  if (!stopped_) row_.batches.push_back({launch, turn, batch_calls_, static_cast<std::uint64_t>(ns)});
+  const Batch batch = time(workers, batch_calls_, (round * method_.launches + launch) * kMessagesApart);
+  if (!stopped_) row_.batches.push_back({launch, turn, batch.calls, batch.ns, batch.lost});
   return true;
 }
 
@@ -164,13 +181,15 @@ void Stopwatch::take_laps(WorkerSet& workers, std::uint64_t launch) {
   const std::uint64_t cold = std::min(batch_calls_ / 2, kWarmUpCalls);
   const auto reply = ask(workers, repeated(Measure::laps, cold + count, kLapMessages + launch * kMessagesApart - cold));
   if (!reply) return;
-  const Output* output = reply->output(Field::laps);
-  if (!output || output->payload->size() != 8 * (cold + count))
-    return stop(true, "the worker sent no lap for each call");
+  const std::vector<std::uint64_t> wall = laps_in(*reply, Field::laps, cold + count);
+  if (wall.empty()) return stop(true, "the worker sent no lap for each call");
+  std::vector<std::uint64_t> queued(wall.size());
+  if (row_.clock == Clock::own) queued = laps_in(*reply, Field::queued_laps, wall.size());
+  // A row has one clock.
+  if (queued.empty()) return;
   Laps& laps = row_.laps.emplace_back(Laps{launch});
-  for (ByteView rest = output->payload->bytes().last(8 * count); !rest.empty(); rest = rest.subspan(8)) {
-    laps.ns.push_back(read_u32(rest) | std::uint64_t{read_u32(rest.subspan(4))} << 32);
-  }
+  // A wait that is longer than its lap came between two laps.
+  for (std::size_t i = cold; i < wall.size(); ++i) laps.ns.push_back(wall[i] - (queued[i] < wall[i] ? queued[i] : 0));
 }
 
 void Stopwatch::finish_launch(WorkerSet& workers, std::uint64_t launch) {

@@ -10,7 +10,8 @@ struct Method {
   std::uint64_t launches = 10;
   std::uint64_t batches = 50;  // for each row, over all the launches
   double batch_ms = 20;
-  double budget = 5;  // seconds for one row's batches and single calls; a slower row gets fewer
+  double budget = 5;         // seconds for one row's batches and single calls; a slower row gets fewer
+  Clock clock = Clock::own;  // a row falls back on the wall clock if its worker cannot report more
 };
 
 // Code that may be compiled while it runs needs a longer warm-up.
@@ -39,8 +40,8 @@ class Stopwatch {
   [[nodiscard]] Call repeated(Measure measure, std::uint64_t count, std::uint64_t first_message) const;
   std::optional<Reply> ask(WorkerSet& workers, Call call);
   void stop(bool failed, std::string reason);
-  // 0 once the watch has stopped.
-  double time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message);
+  // Its `ns` is 0 once the watch has stopped.
+  Batch time(WorkerSet& workers, std::uint64_t count, std::uint64_t first_message);
   double rehearse(WorkerSet& workers, std::uint64_t count);
   void calibrate(WorkerSet& workers);
   void await_steady_speed(WorkerSet& workers);

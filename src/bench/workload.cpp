@@ -10,6 +10,12 @@ namespace {
 
 constexpr double kMaxCount = 1e18;
 
+struct TimeUnit {
+  std::string_view name;
+  double seconds;
+};
+constexpr TimeUnit kTimeUnits[] = {{"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86'400}};
+
 bool fits(const Term& term, const ParameterSet& set) {
   if (term.op == Op::keygen || term.sent == Field::pk) return true;
   return set.is_kem() == (term.op == Op::encaps || term.op == Op::decaps || term.sent == Field::ct);
@@ -30,20 +36,35 @@ Term parse_term(std::string_view text) {
   if (name == "pk" || name == "ct" || name == "sig") term.sent = named<Field>(name);
   if (!term.op && !term.sent) throw wrong("the names are keygen, encaps, decaps, sign, verify, pk, ct and sig");
   if (term.set && !fits(term, *term.set)) throw wrong(fmt::format("{} has no {}", term.set->name, name));
-  term.count = typed_number(text.substr(equals + 1)).value_or(-1);
+  const std::string_view amount = text.substr(equals + 1);
+  const std::size_t slash = amount.find('/');
+  term.count = typed_number(amount.substr(0, slash)).value_or(-1);
   if (term.count < 0 || term.count > kMaxCount) throw wrong("a count is a number from 0 to 1e18");
+  if (slash == std::string_view::npos) return term;
+  const auto* unit = std::ranges::find(kTimeUnits, folded(amount.substr(slash + 1)), &TimeUnit::name);
+  if (unit == std::end(kTimeUnits)) throw wrong("a rate ends in /s, /min, /h or /d");
+  term.count /= unit->seconds;
+  term.is_rate = true;
   return term;
 }
 
 std::optional<Workload> workload_of(const std::vector<Term>& mix, const Results& results, Workload total) {
+  Sum calls;
   for (const Term& term : mix) {
     const ParameterSet* set = term.set ? term.set : total.set;
     const Sizes* sizes = results.sizes_of(total.impl, set);
     const Row* row = term.op ? results.find(total.impl, set, *term.op) : nullptr;
     if (!sizes || !fits(term, *set) || (term.op && !row)) return std::nullopt;
-    if (row) total.ns += term.count * row->time.mean;
-    if (term.sent) total.bytes += term.count * static_cast<double>(term.sent == Field::pk ? sizes->pk : sizes->output);
+    if (row) {
+      total.ns += term.count * row->time.mean;
+      total.clock = std::max(total.clock, row->clock);
+      calls.push_back({&row->batches, term.count});
+    }
+    const bool is_key = term.sent == Field::pk || term.op == Op::keygen;
+    if (term.sent || implies_bytes(mix))
+      total.bytes += term.count * static_cast<double>(is_key ? sizes->pk : sizes->output);
   }
+  total.interval = interval_of(calls);
   return total;
 }
 
@@ -53,7 +74,13 @@ std::vector<Term> parse_mix(const std::vector<std::string>& texts) {
   std::vector<Term> mix = mapped(texts, parse_term);
   if (std::ranges::any_of(mix, &Term::set) && !std::ranges::all_of(mix, &Term::set))
     throw InputError("--mix names a set for some counts and not for others. Name it for all, or for none");
+  if (std::ranges::any_of(mix, &Term::is_rate) && !std::ranges::all_of(mix, &Term::is_rate))
+    throw InputError("--mix has both rates and counts. Give a rate such as 500/s for all, or for none");
   return mix;
+}
+
+bool implies_bytes(const std::vector<Term>& mix) {
+  return std::ranges::all_of(mix, [](const Term& term) { return term.is_rate && !term.sent; });
 }
 
 std::vector<Workload> workloads(const std::vector<Term>& mix, const Results& results) {

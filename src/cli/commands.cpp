@@ -110,18 +110,20 @@ Command compare_command() {
 Command bench_command() {
   static BenchOptions o;
   const Texts profiles{"standard", "selected", "full"};
-  return {"bench", "Time libraries side by side, once each agrees with itself",
-          all_options(
-              {impl_options(o),
-               // Only one call runs at a time, or they would slow each other.
-               without("--jobs", trial_options(o)),
-               {choice("--profile", "Sets to time without --set (default: standard)", o.profile, profiles),
-                {"--launches", "N", "Independent starts of each worker (default: 10)", &o.method.launches},
-                {"--batches", "N", "Timed batches for each row, over all launches (default: 50)", &o.method.batches},
-                {"--batch-ms", "MS", "A batch is doubled to about this time (default: 20)", &o.method.batch_ms},
-                {"--budget", "SECONDS", "A row that would take longer gets a reduced n (default: 5)", &o.method.budget},
-                {"--published", "CSV", "Show others' figures beside ours", &o.published}}}),
-          [] { return run_bench(o); }};
+  return {
+      "bench", "Time libraries side by side, once each agrees with itself",
+      all_options(
+          {impl_options(o),
+           // Only one call runs at a time, or they would slow each other.
+           without("--jobs", trial_options(o)),
+           {choice("--profile", "Sets to time without --set (default: standard)", o.profile, profiles),
+            {"--launches", "N", "Independent starts of each worker (default: 10)", &o.method.launches},
+            {"--batches", "N", "Timed batches for each row, over all launches (default: 50)", &o.method.batches},
+            {"--batch-ms", "MS", "A batch is doubled to about this time (default: 20)", &o.method.batch_ms},
+            {"--budget", "SECONDS", "A row that would take longer gets a reduced n (default: 5)", &o.method.budget},
+            choice("--clock", "wall also counts time lost to other processes (default: own)", o.clock, {"own", "wall"}),
+            {"--published", "CSV", "Show others' figures beside ours", &o.published}}}),
+      [] { return run_bench(o); }};
 }
 
 Command doctor_command() {
@@ -161,11 +163,12 @@ Command estimate_command() {
           "Sizes, the time and bytes of a workload, and a deployment checklist",
           {{"BUNDLE", "DIR", "Bundles from bench, run, replay or compare", &o.bundles},
            {"--set", "NAME|GLOB,...", "Parameter sets (default: those that were timed)", &o.sets, kCommaSeparated},
-           {"--mix", "[SET:]NAME=COUNT,...", "Calls of keygen, encaps, decaps, sign, verify; pk, ct, sig sent", &o.mix,
-            kCommaSeparated},
+           {"--mix", "[SET:]NAME=COUNT[/s],...", "Calls of keygen, encaps, decaps, sign, verify; pk, ct, sig sent",
+            &o.mix, kCommaSeparated},
            {"--protocol-bytes", "N", "What the protocol adds to the whole workload (default: 0)", &o.protocol_bytes},
            {"--allowance", "BYTES", "A certificate's size beyond its key and signature (default: 300)", &o.allowance},
-           {"--published", "CSV", "Show others' figures beside ours", &o.published}},
+           {"--published", "CSV", "Show others' figures beside ours", &o.published},
+           {"--json", "", "Only the table of --mix, as JSON", &o.as_json}},
           [] { return print_estimate(o); }};
 }
 

@@ -14,9 +14,28 @@ enum class Encoding { der, pem };
 enum class KeyForm { spki, library_default, seed, expanded, both };
 enum class Measure { time, laps, memory, leak };
 // The byte strings of requests and replies.
-enum class Field { seed, pk, sk, m, ct, ss, msg, ctx, rnd, mu, sig, spki, pkcs8, data, cert, issuer, laps };
+enum class Field {
+  seed,
+  pk,
+  sk,
+  m,
+  ct,
+  ss,
+  msg,
+  ctx,
+  rnd,
+  mu,
+  sig,
+  spki,
+  pkcs8,
+  data,
+  cert,
+  issuer,
+  laps,
+  queued_laps
+};
 // The numbers of replies.
-enum class Observation { ns, heap, stack, leaked, distinct };
+enum class Observation { ns, heap, stack, leaked, distinct, cpu_ns, queued_ns, helpers_cpu_ns, helpers_queued_ns };
 enum class Route { api, internal, rng, framed };
 // A worker answers with one of the first four. `skipped` is a step whose input never came to be.
 enum class Status { ok, refused, unsupported, error, crash, timeout, skipped, pending };
@@ -76,9 +95,10 @@ template <>
 inline constexpr auto kNames<Measure> = spelled("time", "laps", "memory", "leak");
 template <>
 inline constexpr auto kNames<Field> = spelled("seed", "pk", "sk", "m", "ct", "ss", "msg", "ctx", "rnd", "mu", "sig",
-                                              "spki", "pkcs8", "data", "cert", "issuer", "laps");
+                                              "spki", "pkcs8", "data", "cert", "issuer", "laps", "queued-laps");
 template <>
-inline constexpr auto kNames<Observation> = spelled("ns", "heap", "stack", "leaked", "distinct");
+inline constexpr auto kNames<Observation> =
+    spelled("ns", "heap", "stack", "leaked", "distinct", "cpu-ns", "queued-ns", "helpers-cpu-ns", "helpers-queued-ns");
 template <>
 inline constexpr auto kNames<Route> = spelled("api", "internal", "rng", "framed");
 template <>

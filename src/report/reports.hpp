@@ -9,6 +9,8 @@ namespace pqtrial {
 [[nodiscard]] std::string junit_report(const View& view);
 [[nodiscard]] std::string markdown_report(const View& view);
 [[nodiscard]] std::string json_report(const View& view);
+// Ready to print. JSON allows the controls from U+0080 to U+009F in its strings, and a terminal may obey them.
+[[nodiscard]] std::string printable_json(std::string json);
 // The libraries and the algorithms that were tried, in CycloneDX 1.6.
 [[nodiscard]] std::string cyclonedx_report(const View& view);
 // A row for each stored record, or in a benchmark for each timing. It comes in pieces, so its size is no matter.

@@ -46,6 +46,7 @@ bool has_passed(const Case& precheck, const Tally& tally) {
 }  // namespace
 
 Exit run_bench(BenchOptions options) {
+  options.method.clock = named<bench::Clock>(options.clock).value();
   const bench::Method& method = options.method;
   check_method(method);
   const auto published = bench::read_published(options.published);
@@ -54,7 +55,8 @@ Exit run_bench(BenchOptions options) {
   plan.options = {{"launches", std::to_string(method.launches)},
                   {"batches", std::to_string(method.batches)},
                   {"batch-ms", fmt::format("{}", method.batch_ms)},
-                  {"budget", fmt::format("{}", method.budget)}};
+                  {"budget", fmt::format("{}", method.budget)},
+                  {"clock", options.clock}};
   Schedule schedule;
   if (options.sets.empty()) narrow_to_profile(plan, schedule);
 

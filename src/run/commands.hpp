@@ -24,6 +24,7 @@ Exit run_replay(ReplayOptions options);
 
 struct BenchOptions : TrialOptions {
   bench::Method method;
+  std::string clock = "own";
   std::string published;
 };
 Exit run_bench(BenchOptions options);
@@ -53,6 +54,7 @@ struct EstimateOptions {
   std::vector<std::string> bundles, sets, mix;
   std::uint64_t protocol_bytes = 0, allowance = kDefaultAllowance;
   std::string published;
+  bool as_json = false;
 };
 Exit print_estimate(const EstimateOptions& options);
 

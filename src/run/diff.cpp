@@ -120,6 +120,10 @@ Answer diff_benchmarks(const Bundle& before, const Bundle& after, double thresho
     section.notes.push_back(fmt::format("Past the threshold, but too uncertain to count: {}. Use more --launches.",
                                         counted(undecided, "row")));
   }
+  for (const auto& [bundle, results] : {std::pair{&before, &old}, {&after, &now}}) {
+    if (const auto notes = wall_clock_notes(bundle->plan(), *results); !notes.empty())
+      section.notes.push_back(fmt::format("{}: {}", bundle->folder().string(), joined(notes, " ")));
+  }
   if (changes.overlaps) write_stdout(format_sections({section}) + '\n');
   if (const std::string difference = host_difference(before.plan(), after.plan()); !difference.empty()) {
     throw InputError("the benchmarks ran on different hosts, so no threshold applies: {}. Time both on one machine",

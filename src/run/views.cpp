@@ -5,6 +5,7 @@
 
 #include "base/console.hpp"
 #include "base/text.hpp"
+#include "report/estimate/costs.hpp"
 #include "report/reports.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
@@ -51,7 +52,10 @@ bench::Results results_for(const Bundle& bundle, const std::vector<const Paramet
   const auto is_unwanted = [&](const auto& item) { return std::ranges::find(sets, item.set) == sets.end(); };
   std::erase_if(all.rows, is_unwanted);
   std::erase_if(all.sizes, is_unwanted);
-  return {.rows = std::move(all.rows), .sizes = std::move(all.sizes), .loads = std::move(all.loads)};
+  return {.rows = std::move(all.rows),
+          .sizes = std::move(all.sizes),
+          .launches = std::move(all.launches),
+          .was_busy = all.was_busy};
 }
 
 }  // namespace
@@ -113,6 +117,8 @@ Exit explain_case(const std::string& folder, const std::string& id, const std::s
 Exit print_estimate(const EstimateOptions& options) {
   if (options.allowance > kMaxAllowance) throw InputError("--allowance is at most {}", kMaxAllowance);
   const std::vector<bench::Term> mix = bench::parse_mix(options.mix);
+  if (options.as_json && (mix.empty() || !options.published.empty()))
+    throw InputError("--json gives the table of --mix and no other. Use it with --mix, and without --published");
   const auto published = bench::read_published(options.published);
   std::deque<Bundle> bundles;
   std::vector<GivenBundle> given;
@@ -127,27 +133,28 @@ Exit print_estimate(const EstimateOptions& options) {
     throw InputError("--mix and --published need timings of the sets. Give a bundle from `pqtrial bench`");
   }
 
-  const Sets sets = sets_to_show(options, measured);
-  std::vector<Section> sections{artifact_sizes(sets, measured), certificate_sizes(sets, measured, options.allowance),
-                                nist_categories(sets), classical_estimates(sets)};
-  bool has_workload = false;
-  // Timings of different runs are never pooled.
-  for (const GivenBundle& one : given) {
-    if (one.results.sizes.empty()) continue;
-    const auto workloads = bench::workloads(mix, one.results);
-    has_workload = has_workload || !workloads.empty();
-    for (Section section :
-         {published_section(published, one.results), workload_section(workloads, options.protocol_bytes)}) {
-      section.title += ", from " + one.folder;
-      sections.push_back(std::move(section));
-    }
-  }
-  if (!mix.empty() && !has_workload) {
+  const Costs costs = costs_of(mix, options.protocol_bytes, given);
+  if (!mix.empty() && costs.rows.empty()) {
     throw InputError(
         "no library in these bundles was timed on all that --mix names. For a KEM together with a "
         "signature, name their sets: ML-KEM-768:decaps=1,ML-DSA-65:sign=1");
   }
-  write_stdout(format_sections(sections) + deployment_checklist(given, has_workload));
+  if (options.as_json) {
+    write_stdout(costs_json(costs));
+    return Exit::ok;
+  }
+
+  const Sets sets = sets_to_show(options, measured);
+  std::vector<Section> sections{costs_section(costs), artifact_sizes(sets, measured),
+                                certificate_sizes(sets, measured, options.allowance), nist_categories(sets),
+                                classical_estimates(sets)};
+  // Timings of different runs are never pooled.
+  for (const GivenBundle& one : given) {
+    if (one.results.sizes.empty()) continue;
+    sections.push_back(published_section(published, one.results));
+    sections.back().title += ", from " + one.folder;
+  }
+  write_stdout(format_sections(sections) + deployment_checklist(given, !mix.empty()));
   return Exit::ok;
 }
 

@@ -2,6 +2,8 @@
 """A worker with toy cryptography and a clock of its own, so that every timing is known beforehand.
 
 COST is a call's mean time in microseconds, FAULT names what it does wrong, and LOG is a file for what it is asked.
+On top of COST a call spends QUEUED waiting for a CPU, and ASLEEP waiting for something else. Meanwhile its other
+threads work for HELPERS_CPU and are queued for HELPERS_QUEUED. With SCHEDSTAT=none, the kernel keeps no count.
 """
 
 import hashlib
@@ -18,7 +20,13 @@ COST = 1000 * float(os.environ.get("COST", 2000))
 FAULT = os.environ.get("FAULT", "")
 COLD_CALLS = 200 if FAULT == "jit" else 0
 clock = calls = 0
-time.perf_counter_ns = lambda: clock
+QUEUED, ASLEEP, HELPERS_CPU, HELPERS_QUEUED = (
+    1000 * int(os.environ.get(name, 0)) for name in ("QUEUED", "ASLEEP", "HELPERS_CPU", "HELPERS_QUEUED")
+)
+time.perf_counter_ns = lambda: clock + calls * (QUEUED + ASLEEP)
+time.thread_time_ns = lambda: clock
+pqtrial._thread_times = lambda: None if os.environ.get("SCHEDSTAT") == "none" else (clock, calls * QUEUED)
+pqtrial._helper_times = lambda: (calls * HELPERS_CPU, calls * HELPERS_QUEUED)
 
 
 def digest(*parts):

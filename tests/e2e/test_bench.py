@@ -237,13 +237,17 @@ def test_a_workload_is_counts_times_means_and_sizes(pqtrial, four):
     mix = "ML-KEM-512:decaps=1e6,ML-KEM-512:ct=1e6,ML-DSA-44:sign=500,ML-DSA-44:pk=2"
     rows = cells(pqtrial("estimate", four.out, "--mix", mix, "--protocol-bytes=7").stdout, "Workload")
     seconds = (1e6 * mean["a", "ML-KEM-512", "decaps"] + 500 * mean["a", "ML-DSA-44", "sign"]) / 1e9
-    assert len(rows) == 4 and rows[0][1:] == ["a", f"{seconds:.2f} s", "40,000,067"]
+    assert len(rows) == 4 and [*rows[0][:3], rows[0][4]] == ["a", "as in the mix", f"{seconds:.2f} s", "40,000,067"]
     rows = cells(pqtrial("estimate", four.out, "--mix=keygen=1,sig=10").stdout, "Workload")
-    assert {(row[0], row[3]) for row in rows} == {("ML-DSA-44", "320")}
+    assert {(row[1], row[4]) for row in rows} == {("ML-DSA-44", "320")}
 
 
 @pytest.mark.parametrize(
-    "mix", ["decaps=1,000", "fly=1", "sign=-1", "ML-KEM-512:sign=1", "X:sign=1", "ML-DSA-44:sign=1,pk=1", "sign=1,ct=1"]
+    "mix",
+    [
+        *("decaps=1,000", "fly=1", "sign=-1", "ML-KEM-512:sign=1", "X:sign=1", "ML-DSA-44:sign=1,pk=1", "sign=1,ct=1"),
+        *("sign=1/week", "sign=/s", "sign=1/", "sign=1/s,verify=1"),
+    ],
 )
 def test_a_wrong_mix_is_explained(pqtrial, four, mix):
     result = pqtrial("estimate", four.out, "--mix", mix)

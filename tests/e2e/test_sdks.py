@@ -221,8 +221,11 @@ def test_a_repeat_that_cannot_be_made_is_an_error(worker):
 
 def test_clocks_cover_the_calls(worker):
     timed = worker(act="sleep", repeat=2, measure="time")
-    assert timed.keys() == {"status", "sig", "ns"} and int(timed["ns"]) > 40e6
-    assert min(struct.unpack("<2Q", worker(act="sleep", repeat=2, measure="laps")["laps"])) > 20e6
+    counters = {"cpu-ns", "queued-ns", "helpers-cpu-ns", "helpers-queued-ns"}
+    assert timed.keys() == {"status", "sig", "ns", *counters} and int(timed["ns"]) > 40e6
+    assert all(timed[name].isdigit() for name in counters) and int(timed["cpu-ns"]) > 0
+    lapped = worker(act="sleep", repeat=2, measure="laps")
+    assert min(struct.unpack("<2Q", lapped["laps"])) > 20e6 and len(lapped["queued-laps"]) == 16
 
 
 def test_heap_is_that_of_one_call(worker):

@@ -54,7 +54,8 @@ int times_called_different(double slowdown) {
     std::vector<double> moods(10);
     for (double& mood : moods) mood = std::lognormal_distribution<double>(0, 0.2)(random);
     const auto base = simulate(random, 1e7, moods);
-    const Quotient quotient = quotient_of(simulate(random, 1e7 * slowdown, moods), base, true);
+    const auto slowed = simulate(random, 1e7 * slowdown, moods);
+    const Quotient quotient = quotient_of({{&slowed}}, {{&base}}, true);
     different += quotient.is_faster() || quotient.is_slower() ? 1 : 0;
   }
   return different;
@@ -72,7 +73,8 @@ TEST(Quotient, HasNoVerdictFromFewLaunches) {
   std::mt19937_64 random(7);
   const std::vector<double> moods(kLaunchesForInterval - 1, 1);
   const auto base = simulate(random, 1e7, moods);
-  const Quotient quotient = quotient_of(simulate(random, 3e7, moods), base, true);
+  const auto slowed = simulate(random, 3e7, moods);
+  const Quotient quotient = quotient_of({{&slowed}}, {{&base}}, true);
   EXPECT_NEAR(quotient.value, 3, 0.3);
   EXPECT_FALSE(quotient.is_slower());
 }

@@ -54,18 +54,9 @@ func (l *loop) run(measure string, reply *frame) (out Outputs, err error) {
 	case "":
 		return l.all(l.call)
 	case "time":
-		start := time.Now()
-		out, err = l.all(l.call)
-		reply.number("ns", uint64(time.Since(start)))
+		return l.timed(reply)
 	case "laps":
-		laps := make([]byte, 0, 8*min(l.repeat, maxBody/8))
-		out, err = l.all(func() (Outputs, error) {
-			start := time.Now()
-			out, err := l.call()
-			laps = binary.LittleEndian.AppendUint64(laps, uint64(time.Since(start)))
-			return out, err
-		})
-		reply.bytes("laps", laps)
+		return l.lapped(reply)
 	case "memory":
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -74,6 +65,45 @@ func (l *loop) run(measure string, reply *frame) (out Outputs, err error) {
 		reply.number("heap", (after.TotalAlloc-before.TotalAlloc)/l.repeat)
 	case "leak":
 		err = Unsupported("Go has a garbage collector")
+	}
+	return out, err
+}
+
+func (l *loop) timed(reply *frame) (Outputs, error) {
+	thread := openScheduling()
+	defer thread.close()
+	helpers, cpu, queued := thread.helpers(), thread.cpu(), thread.queued()
+	start := time.Now()
+	out, err := l.all(l.call)
+	reply.number("ns", uint64(time.Since(start)))
+	if thread.known {
+		reply.number("queued-ns", growth(queued, thread.queued()))
+		reply.number("cpu-ns", growth(cpu, thread.cpu()))
+		after := thread.helpers()
+		reply.number("helpers-cpu-ns", growth(helpers.cpu, after.cpu))
+		reply.number("helpers-queued-ns", growth(helpers.queued, after.queued))
+	}
+	return out, err
+}
+
+func (l *loop) lapped(reply *frame) (Outputs, error) {
+	laps := make([]byte, 0, 8*min(l.repeat, maxBody/16))
+	queuedLaps := make([]byte, 0, cap(laps))
+	thread := openScheduling()
+	defer thread.close()
+	queued := thread.queued()
+	out, err := l.all(func() (Outputs, error) {
+		start := time.Now()
+		out, err := l.call()
+		laps = binary.LittleEndian.AppendUint64(laps, uint64(time.Since(start)))
+		before := queued
+		queued = thread.queued()
+		queuedLaps = binary.LittleEndian.AppendUint64(queuedLaps, growth(before, queued))
+		return out, err
+	})
+	reply.bytes("laps", laps)
+	if thread.known {
+		reply.bytes("queued-laps", queuedLaps)
 	}
 	return out, err
 }

@@ -129,32 +129,63 @@ public final class Worker {
   }
 
   private static Frame repeated(Call call, int count, Request request) throws Exception {
-    String measure = request.text("measure");
+    return switch (request.text("measure")) {
+      case "time" -> timed(call, count, request);
+      case "laps" -> lapped(call, count, request);
+      case "memory" -> {
+        long before = allocated();
+        Result result = all(call, count, request);
+        long growth = allocated() - before;
+        yield success(result).put("heap", growth / count);
+      }
+      default -> success(all(call, count, request));
+    };
+  }
+
+  /** The last call's result, or the first refusal. */
+  private static Result all(Call call, int count, Request request) throws Exception {
     boolean varies = request.has("vary");
     long first = varies ? Long.parseUnsignedLong(request.text("vary")) : 0;
-    boolean lapped = measure.equals("laps");
-    ByteBuffer laps = ByteBuffer.allocate(lapped ? count * Long.BYTES : 0).order(LITTLE_ENDIAN);
     Result result = Result.of(true);
-    final long heap = measure.equals("memory") ? allocated() : 0;
-    long started = System.nanoTime();
     for (int i = 0; i < count && result.accepted(); i++) {
       if (varies) {
         request.vary(first + i);
       }
-      long before = lapped ? System.nanoTime() : 0;
       result = call.make();
-      if (lapped) {
-        laps.putLong(System.nanoTime() - before);
-      }
     }
-    long elapsed = System.nanoTime() - started;
-    long growth = measure.equals("memory") ? allocated() - heap : 0;
-    return switch (measure) {
-      case "time" -> success(result).put("ns", elapsed);
-      case "laps" -> success(result).put("laps", laps.array());
-      case "memory" -> success(result).put("heap", growth / count);
-      default -> success(result);
-    };
+    return result;
+  }
+
+  private static Frame timed(Call call, int count, Request request) throws Exception {
+    try (Scheduling thread = Scheduling.open()) {
+      if (thread != null) {
+        thread.start();
+      }
+      long started = System.nanoTime();
+      Result result = all(call, count, request);
+      long elapsed = System.nanoTime() - started;
+      Map<String, Long> counters = thread == null ? Map.of() : thread.sinceStart();
+      Frame reply = success(result).put("ns", elapsed);
+      counters.forEach(reply::put);
+      return reply;
+    }
+  }
+
+  private static Frame lapped(Call call, int count, Request request) throws Exception {
+    ByteBuffer laps = ByteBuffer.allocate(count * Long.BYTES).order(LITTLE_ENDIAN);
+    ByteBuffer queuedLaps = ByteBuffer.allocate(laps.capacity()).order(LITTLE_ENDIAN);
+    try (Scheduling thread = Scheduling.open()) {
+      Call lap =
+          () -> {
+            long before = System.nanoTime();
+            Result result = call.make();
+            laps.putLong(System.nanoTime() - before);
+            queuedLaps.putLong(thread == null ? 0 : thread.queuedSinceAsked());
+            return result;
+          };
+      Frame reply = success(all(lap, count, request)).put("laps", laps.array());
+      return thread == null ? reply : reply.put("queued-laps", queuedLaps.array());
+    }
   }
 
   private static long allocated() {

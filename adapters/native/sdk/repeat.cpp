@@ -6,9 +6,11 @@
 #include <set>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "answer.hpp"
 #include "memory.hpp"
+#include "scheduling.hpp"
 
 namespace pqtrial::adapter {
 namespace {
@@ -36,24 +38,44 @@ struct Loop {
 };
 
 Result measure_time(const Loop& loop, const Call& call) {
+  const Scheduling scheduling;
+  const ThreadTimes helpers = Scheduling::helpers();
+  const ThreadTimes own{Scheduling::cpu(), scheduling.queued()};
   const std::uint64_t start = now_ns();
   Result result = loop.run_calls(call);
   loop.out.number("ns", now_ns() - start);
+  if (!scheduling.is_known()) return result;
+
+  // A thread that ends takes its count with it.
+  const auto report = [&](std::string_view name, std::uint64_t before, std::uint64_t after) {
+    loop.out.number(name, std::max(before, after) - before);
+  };
+  report("queued-ns", own.queued, scheduling.queued());
+  report("cpu-ns", own.cpu, Scheduling::cpu());
+  const ThreadTimes helpers_after = Scheduling::helpers();
+  report("helpers-cpu-ns", helpers.cpu, helpers_after.cpu);
+  report("helpers-queued-ns", helpers.queued, helpers_after.queued);
   return result;
 }
 
 Result measure_laps(const Loop& loop, const Call& call) {
-  if (loop.count > kLargestBody / 16) throw std::runtime_error("so many laps do not fit in a reply");
+  if (loop.count > kLargestBody / 32) throw std::runtime_error("so many laps do not fit in a reply");
   std::vector<std::uint8_t> laps(8 * loop.count);
+  std::vector<std::uint8_t> queued_laps(laps.size());
   std::size_t filled = 0;
+  const Scheduling scheduling;
+  std::uint64_t queued = scheduling.queued();
   Result result = loop.run([&] {
     const std::uint64_t start = now_ns();
     Result lap = call(loop.reply);
     store_little_endian({&laps[filled], 8}, now_ns() - start);
+    const std::uint64_t before = std::exchange(queued, scheduling.queued());
+    store_little_endian({&queued_laps[filled], 8}, queued - before);
     filled += 8;
     return lap;
   });
   loop.out.field("laps", View(laps).first(filled));
+  if (scheduling.is_known()) loop.out.field("queued-laps", View(queued_laps).first(filled));
   return result;
 }
 

@@ -80,7 +80,7 @@ Topic repeatability(const std::vector<GivenBundle>& given) {
     const auto spread = [](const Row& r) { return r.time.half_width / r.time.mean; };
     const Row& row = *std::ranges::max_element(one.results.rows, {}, spread);
     part.shown.push_back(fmt::format("{}: launches: {}; the widest interval is ± {:.1f}%, for {} (derived).",
-                                     one.folder, one.results.loads.size(), 100 * spread(row), name_of_row(row)));
+                                     one.folder, one.results.launches.size(), 100 * spread(row), name_of_row(row)));
   }
   part.open.emplace_back(benchmarks > 1
                              ? "Whether these runs agree. `pqtrial diff` compares two of them."
@@ -104,13 +104,6 @@ Topic network(const std::vector<GivenBundle>& given) {
   }
   part.open.emplace_back("Chains, framing and retransmission. Measure a trace of the protocol.");
   return part;
-}
-
-// Evidence counts for one build only, whatever its label.
-std::string build_of(const Implementation& impl) {
-  const std::string hash = impl.fingerprint();
-  return fmt::format("{} {}{}{}", impl.library, impl.version, impl.variant.empty() ? "" : " " + impl.variant,
-                     hash.empty() ? "" : fmt::format(" (sha256 {:.12})", hash));
 }
 
 Topic deployment(const std::vector<GivenBundle>& given) {
@@ -153,6 +146,12 @@ Topic deployment(const std::vector<GivenBundle>& given) {
 }
 
 }  // namespace
+
+std::string build_of(const Implementation& impl) {
+  const std::string hash = impl.fingerprint();
+  return fmt::format("{} {}{}{}", impl.library, impl.version, impl.variant.empty() ? "" : " " + impl.variant,
+                     hash.empty() ? "" : fmt::format(" (sha256 {:.12})", hash));
+}
 
 std::string deployment_checklist(const std::vector<GivenBundle>& given, bool has_workload) {
   std::string text = "\nDeployment checklist. It gathers evidence, and gives no score and no recommendation.\n";

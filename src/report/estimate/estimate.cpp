@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.hpp"
 
@@ -46,11 +45,6 @@ std::vector<SizeClass> classes_of(const ParameterSet& set, const std::vector<ben
   }
   if (classes.empty() && !set.is_bench_only()) classes.push_back({set.pk_size, set.sk_size, set.output_size});
   return classes;
-}
-
-std::string duration(double ns) {
-  if (ns < 1e6) return microseconds(ns) + " µs";
-  return ns < 1e9 ? fmt::format("{:.2f} ms", ns / 1e6) : fmt::format("{:.2f} s", ns / 1e9);
 }
 
 }  // namespace
@@ -115,22 +109,6 @@ Section classical_estimates(const Sets& sets) {
     const Basis& basis = basis_of(*set);
     if (!basis.classical) continue;
     section.table.push_back({std::string(set->name), std::string(basis.problem), std::string(basis.standing)});
-  }
-  return section;
-}
-
-Section workload_section(const std::vector<bench::Workload>& workloads, std::uint64_t protocol_bytes) {
-  Section section{"Workload",
-                  "estimated",
-                  {{"set", "library", "time on one core", "bytes"}},
-                  2,
-                  {fmt::format("Counts times mean times and sizes, and {} for the protocol. No contention or queueing.",
-                               counted(protocol_bytes, "byte"))}};
-  for (const auto& [impl, set, ns, payload] : workloads) {
-    const double bytes = payload + static_cast<double>(protocol_bytes);
-    section.table.push_back(
-        {std::string(set ? set->name : "as in the mix"), impl->label, duration(ns),
-         bytes < 1e15 ? with_commas(static_cast<std::uint64_t>(std::llround(bytes))) : fmt::format("{:.3e}", bytes)});
   }
   return section;
 }

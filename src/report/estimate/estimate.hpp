@@ -20,7 +20,6 @@ inline constexpr std::uint64_t kDefaultAllowance = 300;
 [[nodiscard]] Section nist_categories(const Sets& sets);
 [[nodiscard]] Section classical_estimates(const Sets& sets);
 
-[[nodiscard]] Section workload_section(const std::vector<bench::Workload>& workloads, std::uint64_t protocol_bytes);
 [[nodiscard]] Section published_section(const std::vector<bench::Published>& figures, const bench::Results& results);
 
 // A bundle of any kind.
@@ -30,6 +29,9 @@ struct GivenBundle {
   Tally tally;
   bench::Results results;  // empty unless it is a benchmark
 };
+
+// Evidence counts for one build only, whatever its label.
+[[nodiscard]] std::string build_of(const Implementation& impl);
 
 // Five questions, what the bundles say to each, and what stays open. It has no score.
 [[nodiscard]] std::string deployment_checklist(const std::vector<GivenBundle>& given, bool has_workload);

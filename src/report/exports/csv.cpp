@@ -32,14 +32,15 @@ std::string count(std::optional<std::uint64_t> number) { return number ? std::to
 
 std::string timing_rows(const bench::Results& results) {
   std::string out;
-  append_row(out, {"impl", "library", "version", "set", "op", "batches", "mean_ns", "half_width_ns", "median_ns",
-                   "sd_ns", "min_ns", "max_ns", "latency_p95_ns", "latency_p99_ns", "heap_bytes", "stack_bytes"});
+  append_row(out,
+             {"impl", "library", "version", "set", "op", "batches", "mean_ns", "half_width_ns", "median_ns", "sd_ns",
+              "min_ns", "max_ns", "latency_p95_ns", "latency_p99_ns", "heap_bytes", "stack_bytes", "clock"});
   for (const bench::Row& row : results.rows) {
     const bench::Statistics& time = row.time;
-    append_row(out,
-               {row.impl->label, row.impl->library, row.impl->version, row.set->name, name_of(row.op), count(time.n),
-                figure(time.mean), figure(time.half_width), figure(time.median), figure(time.sd), figure(time.min),
-                figure(time.max), figure(row.latency.p95), figure(row.latency.p99), count(row.heap), count(row.stack)});
+    append_row(out, {row.impl->label, row.impl->library, row.impl->version, row.set->name, name_of(row.op),
+                     count(time.n), figure(time.mean), figure(time.half_width), figure(time.median), figure(time.sd),
+                     figure(time.min), figure(time.max), figure(row.latency.p95), figure(row.latency.p99),
+                     count(row.heap), count(row.stack), name_of(row.clock)});
   }
   return out;
 }

@@ -2,25 +2,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "base/json_writer.hpp"
 
+#include "base/json_writer.hpp"
+#include "bench/ranking.hpp"
 #include "report/reports.hpp"
 
 namespace pqtrial {
 namespace {
-
-// JSON allows the controls from U+0080 to U+009F in its strings, and a terminal may obey them.
-std::string finished(std::string json) {
-  std::string out;
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    if (json[i] == '\xc2' && static_cast<unsigned char>(json[i + 1]) < 0xa0) {
-      out += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[++i]));
-    } else {
-      out += json[i];
-    }
-  }
-  return out + '\n';
-}
 
 void write_finding(JsonWriter& json, const View& view, const Finding& finding) {
   json.object().member("id", finding.id).member("outcome", outcome_of(finding.verdict));
@@ -59,13 +47,33 @@ void write_answer(JsonWriter& json, const Answer& answer) {
   json.end_array();
 }
 
+void write_ratio(JsonWriter& json, const bench::Quotient& quotient) {
+  json.member("ratio", quotient.value);
+  if (quotient.interval) json.member("low", quotient.interval->low).member("high", quotient.interval->high);
+}
+
+void write_ranking(JsonWriter& json, const bench::Results& results) {
+  json.key("ranking").array();
+  for (const auto& [set, places] : bench::ranking_of(results)) {
+    for (const bench::Place& place : places) {
+      json.object().member("set", set->name).member("impl", place.impl->label).member("rank", name_of(place.standing));
+      json.optional("sum_ns", place.ns);
+      if (place.quotient) write_ratio(json.member("over", places[0].impl->label), *place.quotient);
+      json.end_object();
+    }
+  }
+  json.end_array();
+}
+
 void write_timings(JsonWriter& json, const bench::Results& results) {
   const auto start = [&](const bench::Row& row) {
     json.object().member("impl", row.impl->label).member("set", row.set->name).member("op", name_of(row.op));
   };
-  json.key("timings").array();
+  write_ranking(json, results);
+  json.member("machine_was_busy", results.was_busy).key("timings").array();
   for (const bench::Row& row : results.rows) {
     start(row);
+    json.member("clock", name_of(row.clock));
     bench::write_statistics(json.key("time_ns").object(), row.time);
     bench::write_statistics(json.end_object().key("latency_ns").object(), row.latency);
     json.end_object().optional("heap", row.heap).optional("stack", row.stack).end_object();
@@ -73,8 +81,8 @@ void write_timings(JsonWriter& json, const bench::Results& results) {
   json.end_array().key("ratios").array();
   for (const auto& [kind, row, base, quotient] : results.ratios) {
     start(results.rows[row]);
-    json.member("kind", name_of(kind)).member("over", results.rows[base].impl->label).member("ratio", quotient.value);
-    if (quotient.interval) json.member("low", quotient.interval->low).member("high", quotient.interval->high);
+    json.member("kind", name_of(kind)).member("over", results.rows[base].impl->label);
+    write_ratio(json, quotient);
     json.end_object();
   }
   json.end_array();
@@ -116,6 +124,18 @@ void write_algorithm(JsonWriter& json, const ParameterSet& set) {
 
 }  // namespace
 
+std::string printable_json(std::string json) {
+  std::string out;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '\xc2' && static_cast<unsigned char>(json[i + 1]) < 0xa0) {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[++i]));
+    } else {
+      out += json[i];
+    }
+  }
+  return out + '\n';
+}
+
 std::string json_report(const View& view) {
   const Plan& plan = view.plan;
   std::string text;
@@ -145,7 +165,7 @@ std::string json_report(const View& view) {
   json.end_array();
   if (view.timings) write_timings(json, *view.timings);
   json.end_object();
-  return finished(std::move(text));
+  return printable_json(std::move(text));
 }
 
 std::string cyclonedx_report(const View& view) {
@@ -181,7 +201,7 @@ std::string cyclonedx_report(const View& view) {
     json.object().member("ref", "library:" + impl.label).list("provides", provided[&impl]).end_object();
   }
   json.end_array().end_object();
-  return finished(std::move(text));
+  return printable_json(std::move(text));
 }
 
 }  // namespace pqtrial

@@ -79,7 +79,9 @@ std::string findings_section(const View& view) {
 std::string timings(const View& view) {
   if (!view.timings) return {};
   std::string text;
-  for (const Section& section : bench_sections(view.plan, *view.timings)) {
+  std::vector<Section> sections = bench_sections(view.plan, *view.timings);
+  if (!view.timings->rows.empty()) sections.insert(sections.begin(), bench_ranking(view.plan, *view.timings));
+  for (const Section& section : sections) {
     text += fmt::format("## {} ({})\n\n", escaped(section.title), escaped(section.evidence));
     text += table_of(section.table, section.left_columns);
     for (const std::string& note : section.notes) text += escaped(note) + "\n\n";

@@ -74,8 +74,7 @@ Section ratios(const Results& results, Ratio::Kind kind, std::string title) {
     const Row& row = results.rows[ratio.row];
     const Row& base = results.rows[ratio.base];
     const auto& interval = ratio.quotient.interval;
-    const bool unlike = row.given_randomness != base.given_randomness ||
-                        (row.op != Op::keygen && row.impl->parses_outside != base.impl->parses_outside);
+    const bool unlike = !bench::do_the_same_work(row, base);
     any_unlike = any_unlike || unlike;
     Cells cells = cells_for(row, {base.impl->label, microseconds(row.time.mean), microseconds(base.time.mean)});
     if (wraps) cells.push_back(micro_as_precise_as(row.time.mean - base.time.mean, row.time.mean));
@@ -84,8 +83,7 @@ Section ratios(const Results& results, Ratio::Kind kind, std::string title) {
                                std::string(bench::verdict_of(ratio.quotient)) + (unlike ? "*" : "")});
     section.table.push_back(std::move(cells));
   }
-  if (any_unlike)
-    section.notes.emplace_back("* Only one of the two calls parses its key, or draws its own randomness.");
+  if (any_unlike) section.notes.emplace_back(kUnlikeWorkNote);
   return section;
 }
 
@@ -140,29 +138,34 @@ Section single_calls(const Results& results) {
 }
 
 Section conditions(const Plan& plan, const Results& results) {
-  Section section{"Conditions", "measured", {{"library", "key parsing", "randomness", "fewest warm-up calls"}}, 3};
+  Section section{
+      "Conditions", "measured", {{"library", "key parsing", "randomness", "clock", "fewest warm-up calls"}}, 4};
   for (const Implementation& impl : plan.implementations) {
     std::optional<std::uint64_t> warm_up;
     std::set<std::string> given;
+    std::set<std::string_view> clocks;
     for (const Row& row : results.rows) {
       if (row.impl != &impl) continue;
       warm_up = std::min(warm_up.value_or(UINT64_MAX), row.warm_up);
+      clocks.insert(name_of(row.clock));
       if (row.given_randomness) given.insert(fmt::format("{} {}", row.set->family->name, name_of(row.op)));
     }
     if (!warm_up) continue;
     section.table.push_back({impl.label, impl.parses_outside ? "before the timed call" : "inside the timed call",
-                             given.empty() ? "its own" : "given for " + joined(given), with_commas(*warm_up)});
+                             given.empty() ? "its own" : "given for " + joined(given), joined(clocks),
+                             with_commas(*warm_up)});
   }
   const auto host = [&](const char* key) { return plan.host.contains(key) ? plan.host.at(key) : "unknown"; };
   section.notes.push_back(
       fmt::format("{}, {} cores, {}. plan.json has the CPU's flags.", host("cpu"), host("cores"), host("system")));
-  if (!results.loads.empty()) {
-    const auto [least, most] = std::ranges::minmax(results.loads);
+  if (!results.launches.empty()) {
+    const auto [least, most] = std::ranges::minmax(mapped(results.launches, &bench::Launch::load));
     section.notes.push_back(
         fmt::format("Launches: {}. The load was {} at the start and {:.2f} to {:.2f} after each; "
                     "the benchmark's own is about 1.",
-                    results.loads.size(), host("load"), least, most));
+                    results.launches.size(), host("load"), least, most));
   }
+  section.notes.emplace_back("The clock `own` leaves out the time that a call waited for a CPU, and `wall` does not.");
   return section;
 }
 
@@ -186,20 +189,19 @@ std::string mean_with_interval(const bench::Statistics& time) {
 std::vector<Section> bench_sections(const Plan& plan, const Results& results) {
   Sets sets;
   for (const bench::Sizes& sizes : results.sizes) sets.insert(sizes.set);
-  // A terminal shows the end of the output, so the details come first.
-  std::vector<Section> sections{conditions(plan, results),
-                                nist_categories(sets),
-                                classical_estimates(sets),
-                                certificate_sizes(sets, results.sizes, kDefaultAllowance),
-                                batches(results),
-                                single_calls(results),
-                                overview(results, true),
-                                overview(results, false),
+  std::vector<Section> sections{untimed(results),
                                 ratios(results, Ratio::Kind::library, "Libraries compared"),
                                 ratios(results, Ratio::Kind::variant, "Variants against the standard build"),
                                 family_ratios(results),
                                 ratios(results, Ratio::Kind::wrapper, "Wrappers against their back ends"),
-                                untimed(results)};
+                                overview(results, true),
+                                overview(results, false),
+                                batches(results),
+                                single_calls(results),
+                                certificate_sizes(sets, results.sizes, kDefaultAllowance),
+                                nist_categories(sets),
+                                classical_estimates(sets),
+                                conditions(plan, results)};
   std::erase_if(sections, [](const Section& section) { return section.table.size() == 1; });
   return sections;
 }

@@ -19,7 +19,14 @@ struct Section {
   std::vector<std::string> notes;
 };
 
-// Every section has at least one row under its head.
+// For each set, the fastest library and the others' ratios. It has only a head if nothing was timed.
+[[nodiscard]] Section bench_ranking(const Plan& plan, const bench::Results& results);
+// Which libraries the wall clock timed, and whether the machine was busy. Empty if it timed none.
+[[nodiscard]] std::vector<std::string> wall_clock_notes(const Plan& plan, const bench::Results& results);
+inline constexpr std::string_view kUnlikeWorkNote =
+    "* Only one of the two calls parses its key, or draws its own randomness.";
+
+// All but the ranking. Every section has at least one row under its head.
 [[nodiscard]] std::vector<Section> bench_sections(const Plan& plan, const bench::Results& results);
 
 // Passes over the sections that have only a head.

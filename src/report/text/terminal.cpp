@@ -104,8 +104,8 @@ std::string ways_on(const View& view, const TextStyle& style) {
   const std::string folder = shell_quoted(view.folder);
   std::string text = "\n";
   if (!style.verbose && !view.findings.empty()) text += printable_line("Findings: pqtrial explain {} [ID]", folder);
-if (!style.verbose) text += printable_line("In full: pqtrial report {} --format text", folder);
-return text + printable_line("Report: {}", (Path(view.folder) / kReportFile).string());
+  if (!style.verbose) text += printable_line("In full: pqtrial report {} --format text", folder);
+  return text + printable_line("Report: {}", (Path(view.folder) / kReportFile).string());
 }
 
 }  // namespace
@@ -124,9 +124,10 @@ std::string terminal_report(const View& view, const TextStyle& style) {
   const std::string end = surprises(view) + reasons(answer, style) + ways_on(view, style) +
                           style.painted(kColours[static_cast<std::size_t>(answer.kind)], result) +
                           printable_line(answer.sentence.substr(result.size()));
-  const std::size_t used = std::ranges::count(verdicts + end, '\n');
+  const std::string ranking = view.timings ? format_sections({bench_ranking(view.plan, *view.timings)}) : "";
+  const std::size_t used = std::ranges::count(verdicts + ranking + end, '\n');
   const std::size_t room = style.verbose ? SIZE_MAX : kScreenLines - std::min(used, kScreenLines);
-  return verdicts + finding_lines(view, style, room) + all_tables + end;
+  return verdicts + finding_lines(view, style, room) + ranking + all_tables + end;
 }
 
 std::string list_of_findings(const std::vector<Finding>& findings, const std::string& folder) {

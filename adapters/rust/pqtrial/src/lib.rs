@@ -5,6 +5,7 @@
 mod memory;
 mod repeat;
 mod request;
+mod scheduling;
 mod serve;
 mod wire;
 

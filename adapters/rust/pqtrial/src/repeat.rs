@@ -7,6 +7,7 @@ use std::sync::Barrier;
 use std::time::Instant;
 
 use crate::memory::{HeapMeter, large_thread, stack_touched_by};
+use crate::scheduling::{self, Scheduling};
 use crate::{Call, Handler, Outputs, Request, Result, Stop, unsupported};
 
 struct Loop<'a> {
@@ -51,27 +52,47 @@ pub fn run(handler: Handler, request: &Request, outputs: &mut Outputs, reply: &m
         return in_threads(&mut calls, &call, threads, reply);
     }
     match measure {
-        "time" => {
-            let start = Instant::now();
-            let result = calls.each(&call);
-            reply.put("ns", start.elapsed().as_nanos().to_string());
-            result
-        }
+        "time" => time(&mut calls, &call, reply),
         "laps" => laps(&mut calls, &call, reply),
         "memory" => memory(&mut calls, &call, reply),
         _ => calls.each(&call),
     }
 }
 
+fn time(calls: &mut Loop, call: &Call, reply: &mut Outputs) -> Result {
+    let thread = Scheduling::open();
+    let (helpers, cpu, queued) = (scheduling::helpers(), scheduling::cpu(), thread.queued());
+    let start = Instant::now();
+    let result = calls.each(call);
+    reply.put("ns", start.elapsed().as_nanos().to_string());
+    if thread.is_known() {
+        // A thread that ends takes its count with it.
+        let mut report = |name, before, after: u64| reply.put(name, after.saturating_sub(before).to_string());
+        report("queued-ns", queued, thread.queued());
+        report("cpu-ns", cpu, scheduling::cpu());
+        let after = scheduling::helpers();
+        report("helpers-cpu-ns", helpers.cpu, after.cpu);
+        report("helpers-queued-ns", helpers.queued, after.queued);
+    }
+    result
+}
+
 fn laps(calls: &mut Loop, call: &Call, reply: &mut Outputs) -> Result {
-    let mut laps = Vec::new();
+    let (mut laps, mut queued_laps) = (Vec::new(), Vec::new());
+    let thread = Scheduling::open();
+    let mut queued = thread.queued();
     let result = calls.each(|msg, outputs| {
         let start = Instant::now();
         let result = call(msg, outputs);
         laps.extend((start.elapsed().as_nanos() as u64).to_le_bytes());
+        let before = std::mem::replace(&mut queued, thread.queued());
+        queued_laps.extend(queued.saturating_sub(before).to_le_bytes());
         result
     });
     reply.put("laps", laps);
+    if thread.is_known() {
+        reply.put("queued-laps", queued_laps);
+    }
     result
 }
 
