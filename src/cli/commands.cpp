@@ -173,13 +173,15 @@ Command estimate_command() {
 }
 
 Command report_command() {
-  static std::string bundle, format = "html", expect;
+  static ReportOptions o;
   const Texts formats{"html", "text", "junit", "markdown", "csv", "json", "cyclonedx", "expect"};
   return {"report",
           "Verify a bundle, and print its report",
-          {bundle_argument(bundle), choice("--format", "What to print (default: html)", format, formats),
-           expect_option(expect)},
-          [] { return print_report(bundle, format, expect); }};
+          {bundle_argument(o.bundle),
+           choice("--format", "What to print (default: html)", o.format, formats),
+           expect_option(o.expect),
+           {"--key", "PUBLIC_KEY", "It must be signed by this PEM key; the page then says so", &o.key}},
+          [] { return print_report(o); }};
 }
 
 Command sign_command() {

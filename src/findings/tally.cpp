@@ -65,7 +65,7 @@ void Tally::add(const Record& record) {
   coverage_.add(record);
   if (++cells_[cell].counts[verdict] <= kExamples) cells_[cell].examples.emplace_back(c.id, verdict);
   if (verdict >= Verdict::lenient) add_symptom(cell, record);
-  if (verdict == Verdict::not_applicable) add_gap(record);
+  if (verdict == Verdict::not_applicable) add_gap(cells_[cell], record);
 }
 
 void Tally::add_dropped(const GroupEntry& group) {
@@ -98,7 +98,7 @@ const Symptom* Tally::symptom_of(const Record& record) const {
   return symptom == symptom_index_.end() ? nullptr : &symptoms_[symptom->second];
 }
 
-void Tally::add_gap(const Record& record) {
+void Tally::add_gap(Cell& cell, const Record& record) {
   std::pair key{deciding_impl(record), record.judgement.reason};
   if (gaps_.size() >= kMaxGaps && !gap_index_.contains(key)) key.second = "other reasons; see records.jsonl";
   const auto [entry, is_new] = gap_index_.try_emplace(key, gaps_.size());
@@ -107,6 +107,7 @@ void Tally::add_gap(const Record& record) {
   gap.suites.insert(record.trial.suite);
   gap.sets.insert(record.trial.set);
   ++gap.count;
+  if (cell.gaps.size() < kExamples || cell.gaps.contains(entry->second)) ++cell.gaps[entry->second];
 }
 
 Tally tally_of(const Bundle& bundle) {

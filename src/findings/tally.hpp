@@ -14,6 +14,8 @@ struct Cell {
   std::map<std::string_view, Counts> rules;  // the same, by the rule's id
   // The first few cases of each verdict.
   std::vector<std::pair<std::string, Verdict>> examples;
+  // The first few reasons for NOT_APPLICABLE, by their position among the tally's gaps, and the cases of each.
+  std::map<std::size_t, std::uint64_t> gaps;
 };
 
 // FAIL or LENIENT records of one cell that look alike: the same verdict and rule, decided by the same step, on inputs
@@ -56,7 +58,7 @@ class Tally {
  private:
   std::size_t cell_of(std::string_view suite, const ParameterSet* set, const std::vector<Impl>& impls);
   void add_symptom(std::size_t cell, const Record& record);
-  void add_gap(const Record& record);
+  void add_gap(Cell& cell, const Record& record);
   [[nodiscard]] std::string looks_of(const Record& record) const;
 
   Counts counts_;

@@ -20,6 +20,10 @@ std::vector<StoredFile> read_files(const Bundle& bundle) {
     StoredFile& file =
         files.emplace_back(StoredFile{std::string(entry["file"].text()), read_name<Fate>(entry["fate"])});
     file.algorithm.set = find_set(entry.text_or("algorithm"));
+    file.algorithm.name = entry.text_or("algorithm");
+    file.algorithm.oid = entry.text_or("oid");
+    file.not_before = entry.text_or("not_before");
+    file.not_after = entry.text_or("not_after");
     file.kind = entry.text_or("kind");
     file.flaw = entry.text_or("flaw");
     file.remark = entry.text_or("remark");
@@ -76,7 +80,8 @@ Usability usability_of(const Bundle& bundle) {
                                  : fmt::format("the {} from {} for {}", c.rule.about, c.impls[0]->label, c.set->name);
     if (judgement.verdict != Verdict::pass) {
       Usability::Unusable& entry =
-          consumer.unusable.try_emplace(name, 0, why_unusable(record), is_failure(judgement.verdict)).first->second;
+          consumer.unusable.try_emplace(name, 0, why_unusable(record), is_failure(judgement.verdict), c.impls[0], c.set)
+              .first->second;
       entry.count = result.of_files ? 1 : entry.count + 1;
     } else if (result.of_files) {
       usable_files[impl][name] |= is_bare;
@@ -87,7 +92,8 @@ Usability usability_of(const Bundle& bundle) {
   });
   if (!result.of_files) return result;
 
-  for (StoredFile& file : read_files(bundle)) {
+  result.files = read_files(bundle);
+  for (const StoredFile& file : result.files) {
     if (file.fate == Fate::replayed || file.fate == Fate::unused) {
       // No case need show that a library cannot use a key of a set that it lacks.
       for (auto& [impl, consumer] : result.consumers) {
@@ -98,7 +104,7 @@ Usability usability_of(const Bundle& bundle) {
     }
     if (file.fate == Fate::replayed && file.kind == "certificate" && !file.remark.empty()) ++result.without_issuer;
     if (file.flaw.find(kMismatch) != std::string::npos) result.mismatched.push_back(file.name);
-    if (file.fate != Fate::replayed) result.passed_over.push_back(std::move(file));
+    if (file.fate != Fate::replayed) result.passed_over.push_back(file);
   }
   for (auto& [impl, consumer] : result.consumers) {
     for (const auto& [name, is_bare] : usable_files[impl]) {

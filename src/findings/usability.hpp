@@ -14,6 +14,8 @@ struct Usability {
     std::uint64_t count = 0;
     std::string reason;        // the first
     bool has_finding = false;  // the first is a FAIL
+    Impl producer = nullptr;   // these two are null if no case shows it
+    const ParameterSet* set = nullptr;
   };
   struct Consumer {
     std::uint64_t usable = 0;
@@ -23,6 +25,7 @@ struct Usability {
 
   bool of_files = false;  // and not of a bundle
   std::map<Impl, Consumer> consumers;
+  std::vector<StoredFile> files;
   std::vector<StoredFile> passed_over;  // the files that no library got
   std::uint64_t without_issuer = 0;     // certificates whose key was used, but whose signature was not checked
   std::vector<std::string> mismatched;  // private keys that do not belong to the certificate of their name

@@ -15,9 +15,16 @@ namespace pqtrial {
 [[nodiscard]] std::string cyclonedx_report(const View& view);
 // A row for each stored record, or in a benchmark for each timing. It comes in pieces, so its size is no matter.
 void csv_report(const Bundle& bundle, const bench::Results* timings, const std::function<void(std::string_view)>& emit);
+// What the bundle's signature file said when a page was drawn. A key is named by its SHA-256.
+struct Signers {
+  std::string checked;               // the user's key, whose signature holds
+  std::vector<std::string> claimed;  // the others that the file names, which anyone could have written there
+  bool is_unreadable = false;
+};
+
 // One page that needs no network, and reads well with no script. It is under 10 MB whatever the number of records, and
 // says what it leaves to the bundle.
-[[nodiscard]] std::string html_report(const View& view);
+[[nodiscard]] std::string html_report(const View& view, const Signers& signers = {});
 // The verdicts first and the answer last, except that a comparison starts with its answer.
 [[nodiscard]] std::string terminal_report(const View& view, const TextStyle& style);
 // A line for each finding, with its id.

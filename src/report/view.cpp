@@ -19,11 +19,31 @@ std::vector<std::string> row_of(std::string_view title, const Counts& counts) {
 
 View view_of(const Summary& summary, const Manifest& manifest, const Answer& answer, std::string folder) {
   const bench::Results* timings = summary.timings ? &*summary.timings : nullptr;
-  return {summary.plan, manifest, summary.tally, summary.findings, answer, std::move(folder), timings, summary.comparison ? &*summary.comparison : nullptr, summary.usability ? &*summary.usability : nullptr};
+  return {summary.plan,
+          manifest,
+          summary.tally,
+          summary.findings,
+          answer,
+          std::move(folder),
+          timings,
+          summary.comparison ? &*summary.comparison : nullptr,
+          summary.usability ? &*summary.usability : nullptr};
 }
 
 std::string View::reproducer(const Finding& finding) const {
   return fmt::format("pqtrial explain {} {}", shell_quoted(folder), shell_quoted(finding.smallest->trial.id));
+}
+
+std::vector<const Finding*> View::unowned_findings() const {
+  const auto is_unowned = [](const Finding* one) {
+    return !one->culprit || one->culprit->role != Implementation::Role::subject;
+  };
+  return filtered(mapped(findings, [](const Finding& finding) { return &finding; }), is_unowned);
+}
+
+std::string statement_of(const Finding& finding) {
+  const std::string name = finding.culprit ? display_name(*finding.culprit) + ' ' : "";
+  return finding.title.substr(finding.title.starts_with(name) ? name.size() : 0);
 }
 
 std::vector<Impl> in_order(const Plan& plan, const std::set<Impl>& impls) {

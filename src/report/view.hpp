@@ -9,6 +9,7 @@ namespace pqtrial {
 
 inline constexpr std::string_view kReportFile = "report.html";
 inline constexpr std::string_view kReasonsTitle = "Why this is no pass";
+inline constexpr std::string_view kUnownedTitle = "No single library on trial";
 inline constexpr std::string_view kDisclaimer =
     "A pass shows that these builds gave the specified results on these cases. It is no certification, and no proof "
     "of security.";
@@ -25,10 +26,14 @@ struct View {
   const Usability* usability = nullptr;     // of `replay`
 
   [[nodiscard]] std::string reproducer(const Finding& finding) const;
+  // Those that stand in no library's verdict.
+  [[nodiscard]] std::vector<const Finding*> unowned_findings() const;
 };
 
 [[nodiscard]] View view_of(const Summary& summary, const Manifest& manifest, const Answer& answer, std::string folder);
 
+// Its title without the library's name, for where it stands under that.
+[[nodiscard]] std::string statement_of(const Finding& finding);
 // As the plan has them.
 [[nodiscard]] std::vector<Impl> in_order(const Plan& plan, const std::set<Impl>& impls);
 // "sm3 variant, partner only"

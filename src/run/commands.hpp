@@ -47,7 +47,10 @@ struct VerifyOptions {
 Exit verify_bundle(const VerifyOptions& options);
 Exit verify_and_sign(const std::string& folder, const std::string& key_file);
 
-Exit print_report(const std::string& folder, const std::string& format, const std::string& expect);
+struct ReportOptions {
+  std::string bundle, format = "html", expect, key{kNoKey};
+};
+Exit print_report(const ReportOptions& options);
 Exit explain_case(const std::string& folder, const std::string& id, const std::string& out);
 
 struct EstimateOptions {

@@ -58,10 +58,7 @@ Exit verify_bundle(const VerifyOptions& options) {
   if (!result.problems.empty()) return refuse(options.bundle, result);
   const Bundle bundle(options.bundle);
   const bool is_signed = std::erase(result.unlisted, kSignatureFile) > 0;
-  if (key) {
-    if (auto problem = signature_problem(bundle, *key)) result.add(*std::move(problem));
-    for (const std::string& name : result.unlisted) result.add(name + " is in the folder, but was not signed");
-  }
+  if (key) check_signature(bundle, *key, result);
   std::vector<std::string> shown = check_against_sources(options, bundle, result);
   if (!result.problems.empty()) return refuse(options.bundle, result);
 

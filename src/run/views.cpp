@@ -9,6 +9,7 @@
 #include "report/reports.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
+#include "verify/signature.hpp"
 
 namespace pqtrial {
 namespace {
@@ -58,11 +59,22 @@ bench::Results results_for(const Bundle& bundle, const std::vector<const Paramet
           .was_busy = all.was_busy};
 }
 
+Signers signers_of(const Bundle& bundle, const std::optional<SigningKey>& checked) {
+  const auto claimed = claimed_signers(bundle);
+  Signers signers{checked ? checked->id() : "", claimed.value_or(std::vector<std::string>{}), !claimed};
+  if (checked) std::erase(signers.claimed, signers.checked);
+  return signers;
+}
+
 }  // namespace
 
-Exit print_report(const std::string& folder, const std::string& format, const std::string& expect) {
+Exit print_report(const ReportOptions& options) {
+  const auto& [folder, format, expect, key_file] = options;
   const auto expected = read_expectations(expect);
-  if (const Audit result = full_audit(folder); !result.problems.empty()) {
+  const auto key = key_file != kNoKey ? std::optional{SigningKey::read_public(key_file)} : std::nullopt;
+  Audit result = full_audit(folder);
+  if (key && result.problems.empty()) check_signature(Bundle(folder), *key, result);
+  if (!result.problems.empty()) {
     log_to_stderr("error: " + folder + " does not verify, so it gets no report: " + result.problems[0]);
     return Exit::failed;
   }
@@ -78,14 +90,13 @@ Exit print_report(const std::string& folder, const std::string& format, const st
   const Answer answer = summary.answer(expected);
   const View view = view_of(summary, manifest, answer, format == "html" ? "." : folder);
   const std::map<std::string, std::string (*)(const View&)> writers{
-      {"html", html_report},
       {"text", [](const View& whole) { return terminal_report(whole, style_for_output(true)); }},
       {"junit", junit_report},
       {"markdown", markdown_report},
       {"json", json_report},
       {"cyclonedx", cyclonedx_report},
       {"expect", [](const View& whole) { return expectations_file(whole.findings, whole.plan.profile); }}};
-  write_stdout(writers.at(format)(view));
+  write_stdout(format == "html" ? html_report(view, signers_of(bundle, key)) : writers.at(format)(view));
   return Exit::ok;
 }
 

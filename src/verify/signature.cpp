@@ -64,6 +64,27 @@ Envelope read_envelope(const Bundle& bundle) {
   return within([&] { return path.string(); }, [&] { return envelope_in(JsonDocument().parse_padded(file.text())); });
 }
 
+// Why this key has not signed this manifest, if it has not.
+std::optional<std::string> signature_problem(const Bundle& bundle, const SigningKey& key) {
+  if (!is_signed(bundle)) return fmt::format("it is not signed: there is no {}", kSignatureFile);
+  Envelope envelope;
+  try {
+    envelope = read_envelope(bundle);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  const auto signature = envelope.signatures.find(key.id());
+  if (signature == envelope.signatures.end()) return fmt::format("{} has no signature by this key", kSignatureFile);
+  const std::string message = signed_bytes(envelope.payload);
+  const bool is_early = as_text(envelope.payload).ends_with(R"("predicate":{}})");
+  if (!key.verifies(as_bytes(message), signature->second) &&
+      !(is_early && key.verifies_with_default_hash(as_bytes(message), signature->second))) {
+    return fmt::format("{}: this key's signature does not hold", kSignatureFile);
+  }
+  if (!is_about(bundle, envelope.payload)) return fmt::format("{} is not the one that was signed", kManifestFile);
+  return std::nullopt;
+}
+
 }  // namespace
 
 void sign_bundle(const Bundle& bundle, const SigningKey& key) {
@@ -88,24 +109,21 @@ void sign_bundle(const Bundle& bundle, const SigningKey& key) {
   write_file(bundle.folder() / kSignatureFile, text + '\n', bundle.plan().readers());
 }
 
-std::optional<std::string> signature_problem(const Bundle& bundle, const SigningKey& key) {
-  if (!is_signed(bundle)) return fmt::format("it is not signed: there is no {}", kSignatureFile);
-  Envelope envelope;
+void check_signature(const Bundle& bundle, const SigningKey& key, Audit& audit) {
+  if (auto problem = signature_problem(bundle, key)) audit.add(*std::move(problem));
+  for (const std::string& name : audit.unlisted)
+    if (name != kSignatureFile) audit.add(name + " is in the folder, but was not signed");
+}
+
+std::optional<std::vector<std::string>> claimed_signers(const Bundle& bundle) {
+  std::vector<std::string> ids;
+  if (!is_signed(bundle)) return ids;
   try {
-    envelope = read_envelope(bundle);
-  } catch (const InputError& error) {
-    return error.what();
+    for (const auto& [id, signature] : read_envelope(bundle).signatures) ids.push_back(id);
+  } catch (const InputError&) {
+    return std::nullopt;
   }
-  const auto signature = envelope.signatures.find(key.id());
-  if (signature == envelope.signatures.end()) return fmt::format("{} has no signature by this key", kSignatureFile);
-  const std::string message = signed_bytes(envelope.payload);
-  const bool is_early = as_text(envelope.payload).ends_with(R"("predicate":{}})");
-  if (!key.verifies(as_bytes(message), signature->second) &&
-      !(is_early && key.verifies_with_default_hash(as_bytes(message), signature->second))) {
-    return fmt::format("{}: this key's signature does not hold", kSignatureFile);
-  }
-  if (!is_about(bundle, envelope.payload)) return fmt::format("{} is not the one that was signed", kManifestFile);
-  return std::nullopt;
+  return ids;
 }
 
 }  // namespace pqtrial

@@ -3,6 +3,7 @@
 
 #include "base/signing.hpp"
 #include "evidence/bundle.hpp"
+#include "verify/audit.hpp"
 
 namespace pqtrial {
 
@@ -10,7 +11,9 @@ inline constexpr std::string_view kSignatureFile = "signature.dsse.json";
 
 // Other keys' signatures stay. Throws an InputError if those are of another manifest.
 void sign_bundle(const Bundle& bundle, const SigningKey& key);
-// Why this key has not signed this manifest, if it has not.
-[[nodiscard]] std::optional<std::string> signature_problem(const Bundle& bundle, const SigningKey& key);
+// Adds a problem unless this key has signed this manifest, and the folder holds nothing else.
+void check_signature(const Bundle& bundle, const SigningKey& key, Audit& audit);
+// The ids of the keys that the signature file names, unchecked. None without the file; nothing if it cannot be read.
+[[nodiscard]] std::optional<std::vector<std::string>> claimed_signers(const Bundle& bundle);
 
 }  // namespace pqtrial

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 FLAGS = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--remote-debugging-pipe"]
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36}
+KEY_CODES |= {"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
 class Browser:
@@ -47,14 +49,46 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path):
+    def load(self, method, **params):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call(method, **params)
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
+    def open(self, path, address="", width=1280, height=800):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        # Otherwise a change of the address alone would load nothing.
+        self.load("Page.navigate", url="about:blank")
+        self.load("Page.navigate", url=path.as_uri() + address)
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def back(self):
+        self("new Promise(done => { addEventListener('hashchange', () => done(), {once: true}); history.back() })")
+
+    def click(self, selector):
+        """With the mouse, so that it fails to reach what is hidden or covered."""
+        element = f"document.querySelector({json.dumps(selector)})"
+        self(f"{element}.scrollIntoView({{block: 'center', inline: 'center'}})")
+        box = self(f"{element}.getClientRects()[0].toJSON()")
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+
+    def press(self, *keys):
+        for key in keys:
+            typed = {"text": key} if len(key) == 1 else {"windowsVirtualKeyCode": KEY_CODES[key]}
+            for kind in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=kind, key=key, **typed)
+
+    def wait_for(self, condition):
+        """For what follows an event in a later task. Gives up after a minute."""
+        poll = f"({condition}) ? done(true) : left ? setTimeout(poll, 20, left - 1) : done(false)"
+        assert self(f"new Promise(done => (function poll(left) {{ {poll} }})(3000))"), condition
+
     def __call__(self, expression):
-        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 

@@ -1,37 +1,20 @@
 """Every format of `pqtrial report` agrees with the records, keeps users' text as text, and fits its schema."""
 
-import base64
 import csv
 import io
 import json
 import re
-import shlex
 import shutil
-import sys
 from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from browser import Browser
-from conftest import BUILD, ROOT, SELECTED, broken
+from conftest import BUILD, ROOT, broken
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
-
-SMALL = (*SELECTED, "--set", "ML-KEM-512,ML-DSA-44", "--cases", 3)
-MARKUP = "<img src=x onerror=alert(1)></template><script>alert(1)</script>\"'&amp;{}"
-ODD = f"=1+1,{MARKUP}|[a](b)**c**`d`]]>\x1b[31m\x9b\u202e\uffff\t\r\n# e"
-ODD_ADAPTER = f"""
-import pqtrial
-class Odd(pqtrial.Adapter):
-    library = version = {ODD!r}
-    sets = ["ML-KEM-512", "ML-DSA-44"]
-    can = dict.fromkeys(["ML-KEM", "ML-DSA"], "keygen-seed key-expanded encaps-given pure context deterministic")
-    def keygen(self, r):
-        raise (pqtrial.Unsupported if r.set == "ML-KEM-512" else pqtrial.Refused)({ODD!r})
-pqtrial.serve(Odd)
-"""
+from report_runs import MARKUP, ODD, SMALL, odd_run, report, timed_run
 
 
 @pytest.fixture(scope="module")
@@ -41,31 +24,12 @@ def faulty(module_pqtrial):
 
 @pytest.fixture(scope="module")
 def odd(module_pqtrial):
-    adapter = module_pqtrial.folder / "odd.py"
-    adapter.write_text(ODD_ADAPTER)
-    spec = f"+<b>\x1b[1m|*x*=exec:{shlex.join([sys.executable, str(adapter)])}"
-    result = module_pqtrial.run("--impl", spec, *SMALL, "--seed", ODD, env={"PYTHONPATH": ROOT / "adapters/python"})
-    assert result.code == 1, result
-    return result
+    return odd_run(module_pqtrial)
 
 
 @pytest.fixture(scope="module")
 def timed(module_pqtrial):
-    options = ("--set", "ML-KEM-512", "--launches", 2, "--batches", 4, "--batch-ms", 1)
-    return module_pqtrial.bundled("bench", "--impl", "reference", "--impl", "<b>twin=reference", *options)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.close()
-
-
-def report(pqtrial, run, form):
-    result = pqtrial("report", run.out, "--format", form)
-    assert result.code == 0, result
-    return result.stdout
+    return timed_run(module_pqtrial)
 
 
 def validator(name):
@@ -137,54 +101,8 @@ def test_odd_text_stays_text(pqtrial, odd):
     assert "\n# e" not in prose
 
 
-def test_odd_text_stays_text_in_a_browser(browser, odd):
-    browser.open(odd.out / "report.html")
-    browser("document.querySelector('td.fail').click()")
-    assert "+<b>\\x1b[1m|*x*" in browser.shown("dialog")[0]
-    assert MARKUP in browser.shown("#uncovered")[0]
-    assert browser("[document.images.length, document.scripts.length]") == [0, 1]
-    assert len(browser.seen("Network.requestWillBeSent")) == 1
-    assert browser.seen("Log.entryAdded") + browser.seen("Runtime.exceptionThrown") == []
-
-
-def test_the_first_screen_and_a_cells_cases(browser, faulty):
-    browser.open(faulty.out / "report.html")
-    assert browser.shown("h1")[0].startswith("Failed")
-    assert browser.shown(".card h2") == ["What was tried", "What failed", "What was not covered"]
-    assert browser("document.querySelector('.cards').getBoundingClientRect().bottom < innerHeight")
-    assert browser.shown("dialog") == []
-    browser("document.querySelector('td.fail').click()")
-    assert faulty.having(outcome="FAIL")[0]["id"] in browser.shown("dialog")[0]
-    assert base64.b64decode(browser.call("Page.printToPDF")["data"]).startswith(b"%PDF")
-
-
-@pytest.mark.parametrize(
-    ("change", "maps", "findings"),
-    [
-        ("text.value = ''", 3, 1),
-        ("set.selectedIndex = 1", 1, 0),
-        ("set.selectedIndex = 2", 1, 1),
-        ("impl.selectedIndex = 2", 3, 0),
-        ("bad.checked = true", 0, 1),
-        ("text.value = 'accepts'", 0, 1),
-    ],
-)
-def test_filters(browser, faulty, change, maps, findings):
-    browser.open(faulty.out / "report.html")
-    browser(f"document.forms.filters.elements.{change}; document.forms.filters.dispatchEvent(new Event('input'))")
-    assert (len(browser.shown("figure.f")), len(browser.shown("article"))) == (maps, findings)
-
-
-def test_a_benchmarks_dots_lie_on_a_logarithmic_axis(pqtrial, browser, timed):
-    browser.open(timed.out / "report.html")
+def test_a_benchmarks_formats_agree(pqtrial, timed):
     means = [row["time_ns"]["mean"] for row in json.loads(report(pqtrial, timed, "json"))["timings"]]
-    plot = "document.querySelector('.plot')"
-    places = browser(f"[...{plot}.querySelectorAll('.m')].map(mark => parseFloat(mark.style.left))")
-    ticks = browser(f"[...{plot}.querySelectorAll('thead span')].map(tick => tick.textContent.split(' '))")
-    low, high = (
-        float(number) * {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit] for number, unit in (ticks[0], ticks[-1])
-    )
-    assert [low * (high / low) ** (place / 100) for place in places] == pytest.approx(means, rel=0.01)
     rows = csv.DictReader(io.StringIO(report(pqtrial, timed, "csv")))
     assert [float(row["mean_ns"]) for row in rows] == pytest.approx(means, abs=0.1)
     assert "&lt;b&gt;twin" in report(pqtrial, timed, "markdown")

@@ -11,48 +11,6 @@
 namespace pqtrial {
 namespace {
 
-using Fate = StoredFile::Fate;
-
-constexpr std::size_t kMaxLines = 12;
-
-// The first few, and how many more there are.
-std::string some_of(const std::vector<std::string>& lines, std::string_view prefix, std::size_t most) {
-  const auto others = [](std::size_t count) { return fmt::format("and {} more, in files.json", count); };
-  return printable_lines(abridged(lines, most, others), prefix);
-}
-
-std::vector<std::string> details_of(const Inventory& inventory, Fate fate) {
-  std::vector<std::string> lines;
-  std::map<std::string, std::uint64_t> algorithms;
-  for (const StoredFile& file : inventory.files) {
-    if (file.fate != fate) continue;
-    const Algorithm& algorithm = file.algorithm;
-    if (fate == Fate::other_algorithm) {
-      const bool has_both = !algorithm.name.empty() && !algorithm.oid.empty();
-      ++algorithms[has_both ? fmt::format("{} ({})", algorithm.name, algorithm.oid) : algorithm.name + algorithm.oid];
-    } else if (!file.remark.empty()) {
-      lines.push_back(fmt::format("{}: {}", file.name, file.remark));
-    }
-  }
-  for (const auto& [name, count] : algorithms) lines.push_back(fmt::format("{}: {}", name, count));
-  return lines;
-}
-
-std::string validity(const Inventory& inventory, std::string_view now) {
-  std::uint64_t all = 0;
-  std::uint64_t expired = 0;
-  std::uint64_t early = 0;
-  for (const StoredFile& file : inventory.files) {
-    if (file.not_after.empty() || !file.algorithm.set || file.fate == Fate::other_set) continue;
-    ++all;
-    expired += file.not_after < now ? 1 : 0;
-    early += file.not_before > now ? 1 : 0;
-  }
-  if (all == 0) return {};
-  return fmt::format("Dates are reported, not judged: of {}, {} expired and {} not yet valid.\n",
-                     counted(all, "certificate"), expired, early);
-}
-
 // In rising weight: a row has the worst result of its cases.
 enum class TableResult { yes, untried, no };
 
@@ -66,22 +24,6 @@ TableResult table_result_of(const Record& record) {
 
 }  // namespace
 
-std::string inventory_summary(const Inventory& inventory, std::string_view now) {
-  // With nothing to replay there is no bundle to refer to.
-  const std::size_t most = inventory.artifacts.empty() ? SIZE_MAX : kMaxLines;
-  std::string text = counted(inventory.files.size(), "file") + ":\n";
-  for (const Fate fate : all_of<Fate>()) {
-    const auto count = std::ranges::count(inventory.files, fate, &StoredFile::fate);
-    if (count > 0) text += fmt::format("{:>6}  {}\n", count, name_of(fate));
-    text += some_of(details_of(inventory, fate), "          ", most);
-  }
-  std::vector<std::string> flaws;
-  for (const StoredFile& file : inventory.files) {
-    if (!file.flaw.empty()) flaws.push_back(fmt::format("{}: {}", file.name, file.flaw));
-  }
-  return text + validity(inventory, now) + (flaws.empty() ? "" : "\n") + some_of(flaws, "FILE  ", most) + '\n';
-}
-
 std::string inventory_json(const Inventory& inventory) {
   std::string text;
   JsonWriter json(text, 1);
@@ -91,7 +33,7 @@ std::string inventory_json(const Inventory& inventory) {
     json.optional("oid", file.algorithm.oid).optional("algorithm", file.algorithm.name);
     json.optional("flaw", file.flaw).optional("remark", file.remark).optional("sha256", file.sha256);
     json.optional("not_before", file.not_before).optional("not_after", file.not_after);
-    if (file.fate == Fate::unknown) json.member("may_hold_key", file.may_hold_key);
+    if (file.fate == StoredFile::Fate::unknown) json.member("may_hold_key", file.may_hold_key);
     json.end_object();
   }
   json.end_array();

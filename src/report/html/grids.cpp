@@ -1,4 +1,6 @@
 // Tables whose cells sum up cases, and open to show some of them.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -16,8 +18,49 @@ constexpr std::size_t kPlainExamples = 30'000;
 // Some of the tally's cells, together.
 struct Square {
   Counts counts;
-  std::string cells;  // their numbers
+  std::string cells;                // their numbers
+  std::vector<std::string> breaks;  // sentences
 };
+
+// What a consumer cannot use of a producer's, by set. A comparison or a replay counts it even if no case fails.
+using Breaks = std::map<std::tuple<Impl, Impl, const ParameterSet*>, std::vector<std::string>>;
+
+Breaks breaks_in(const View& view) {
+  Breaks breaks;
+  const auto add = [&](Impl producer, Impl consumer, const ParameterSet* set, std::string_view what,
+                       std::string_view why) {
+    breaks[{producer, consumer, set}].push_back(
+        fmt::format("{}: {} cannot use {}: {}.", set->name, consumer->label, what, why));
+  };
+  const auto add_side = [&](const Comparison::Side& reader, Impl writer) {
+    for (const auto& [set, passage] : reader.reads)
+      for (const auto& [cargo, reason] : passage.broken) add(writer, reader.impl, set, cargo, reason);
+  };
+  if (view.comparison) {
+    add_side(view.comparison->after, view.comparison->before.impl);
+    add_side(view.comparison->before, view.comparison->after.impl);
+  }
+  if (!view.usability) return breaks;
+  for (const auto& [impl, consumer] : view.usability->consumers) {
+    for (const auto& [name, entry] : consumer.unusable)
+      if (entry.set) add(entry.producer, impl, entry.set, name, entry.reason);
+  }
+  return breaks;
+}
+
+// For each of the tally's cells: the findings by their position, and how many of its cases belong to each.
+std::vector<std::map<std::size_t, std::uint64_t>> findings_by_cell(const View& view) {
+  std::vector<std::map<std::size_t, std::uint64_t>> cells(view.tally.cells().size());
+  for (std::size_t number = 0; number < view.findings.size(); ++number) {
+    for (const Symptom* symptom : view.findings[number].symptoms) cells[symptom->cell][number] += symptom->count;
+  }
+  return cells;
+}
+
+// "3:12 7:1"
+std::string as_pairs(const std::map<std::size_t, std::uint64_t>& counts) {
+  return joined(mapped(counts, [](const auto& entry) { return fmt::format("{}:{}", entry.first, entry.second); }), " ");
+}
 
 using Squares = std::map<std::pair<const void*, Impl>, Square>;  // by row and column
 
@@ -26,6 +69,14 @@ struct Grid {
   std::set<Impl> producers, consumers;
   Sets sets;
   Counts counts;
+  bool breaks = false;
+
+  void add_breaks(Impl producer, Impl consumer, const std::vector<std::string>& sentences) {
+    std::ranges::copy(sentences, std::back_inserter(squares[{producer, consumer}].breaks));
+    producers.insert(producer);
+    consumers.insert(consumer);
+    breaks = true;
+  }
 
   void add(const void* row, const Cell& cell, std::size_t number) {
     Square& square = squares[{row, cell.impls.back()}];
@@ -49,12 +100,13 @@ class GridWriter {
     const std::vector<Impl> impls = in_order(plan_, all.consumers);
     const bool crowded = impls.size() > kMaxRoomy;
     html_(
-        R"(<figure class="f" data-s="{}" {}><table class="grid {} {}"><caption>{}</caption><tr><th class="axes">{}</th>)",
-        set ? std::to_string(number_of(set)) : "all", has_findings(grid.counts) ? "data-bad" : "",
-        crowded ? "crowded" : "", crowded && set ? "marks" : "", set ? set->name : "All sets", "producer ↓ consumer →");
+        R"(<figure class="f" data-s="{}" {}><table class="grid {} {}" data-name="{}"><caption>{}</caption><tr><th class="axes">{}</th>)",
+        set ? std::to_string(number_of(set)) : "all", has_findings(grid.counts) || grid.breaks ? "data-bad" : "",
+        crowded ? "crowded" : "", crowded && set ? "marks" : "", set ? in_address(set->name) : "all",
+        set ? set->name : "All sets", "producer ↓ consumer →");
     columns(impls);
     for (const Impl producer : in_order(plan_, all.producers)) {
-      html_(R"(<tr><th scope="row">{}</th>)", producer->label);
+      html_(R"(<tr><th scope="row" data-name="{}">{}</th>)", in_address(producer->label), producer->label);
       for (const Impl consumer : impls) {
         square(grid, producer, consumer, producer != consumer && producer->is_relative_of(*consumer), !crowded || !set);
       }
@@ -67,16 +119,17 @@ class GridWriter {
     const std::vector<Impl> impls = in_order(plan_, grid.consumers);
     const std::string_view title = suite_named(name).heading.empty() ? name : suite_named(name).heading;
     const std::string_view about = suite_named(name).summary;
-    html_(R"(<figure><table class="grid {}"><caption>{} <small>{}</small></caption><tr><td></td>)",
-          impls.size() > kMaxRoomy ? "crowded" : "", title, about);
+    html_(
+        R"(<figure class="g"><table class="grid {}" data-name="{}"><caption>{} <small>{}</small></caption><tr><td></td>)",
+        impls.size() > kMaxRoomy ? "crowded" : "", in_address(name), title, about);
     columns(impls);
     for (const ParameterSet* set : grid.sets) {
       const bool bad = std::ranges::any_of(impls, [&](Impl impl) {
         const auto found = grid.squares.find({set, impl});
         return found != grid.squares.end() && has_findings(found->second.counts);
       });
-      html_(R"(<tr class="f" data-s="{}" {}><th scope="row">{}</th>)", number_of(set), bad ? "data-bad" : "",
-            set->name);
+      html_(R"(<tr class="f" data-s="{}" {}><th scope="row" data-name="{}">{}</th>)", number_of(set),
+            bad ? "data-bad" : "", in_address(set->name), set->name);
       for (const Impl impl : impls) square(grid, set, impl, false, true);
       html_("</tr>\n");
     }
@@ -84,11 +137,12 @@ class GridWriter {
   }
 
   // One line for the script to split at tabs, which escaped text never holds: the start of the cases' ids, the
-  // implementations, the counts, how many cases there are, and then a verdict and the rest of an id for each example.
-  void cases(const Cell& cell, std::size_t plain_examples) {
+  // implementations, the counts, how many cases there are, their findings, their gaps, and then a verdict and the rest
+  // of an id for each example.
+  void cases(const Cell& cell, const std::map<std::size_t, std::uint64_t>& findings, std::size_t plain_examples) {
     const std::string stem = std::string(cell.suite) + '/' + std::string(cell.set->name) + '/' + labels_of(cell.impls);
-    html_("{}\t{} {}\t{}\t{}", stem, number_of(plan_, cell.impls.front()), number_of(plan_, cell.impls.back()),
-          listed(cell.counts), cell.counts.total());
+    html_("{}\t{} {}\t{}\t{}\t{}\t{}", stem, number_of(plan_, cell.impls.front()), number_of(plan_, cell.impls.back()),
+          listed(cell.counts), cell.counts.total(), as_pairs(findings), as_pairs(cell.gaps));
     std::size_t plain = 0;
     for (const auto& [id, verdict] : cell.examples) {
       if (verdict < Verdict::lenient && ++plain > plain_examples) continue;
@@ -100,7 +154,8 @@ class GridWriter {
 
  private:
   void columns(const std::vector<Impl>& impls) {
-    for (const Impl impl : impls) html_(R"(<th scope="col"><span>{}</span></th>)", impl->label);
+    for (const Impl impl : impls)
+      html_(R"(<th scope="col" data-name="{}"><span>{}</span></th>)", in_address(impl->label), impl->label);
     html_("</tr>\n");
   }
 
@@ -110,13 +165,16 @@ class GridWriter {
     const Counts& counts = found->second.counts;
     const std::uint64_t failures = counts.failures();
     const std::uint64_t lenient = counts[Verdict::lenient];
+    const std::vector<std::string>& breaks = found->second.breaks;
     const auto [style, mark, figure] =
         failures > 0           ? std::tuple(2 * failures >= counts.applied() ? "fail most" : "fail", "✕", failures)
+        : !breaks.empty()      ? std::tuple("fail", with_figure ? "✕ breaks" : "✕", std::uint64_t{0})
         : lenient > 0          ? std::tuple("lenient", "!", lenient)
         : counts.applied() > 0 ? std::tuple("ok", "✓", counts.applied())
                                : std::tuple("na", "–", std::uint64_t{0});
-    html_(R"(<td class="{}" data-c="{}">)", style, found->second.cells);
-    html_("{}{}{}</td>", mark, with_figure && figure > 0 ? " " + with_commas(figure) : "",
+    html_(R"(<td class="{}" data-c="{}")", style, found->second.cells);
+    if (!breaks.empty()) html_(R"( data-why="{}")", clipped(joined(breaks, " ")));
+    html_(">{}{}{}</td>", mark, with_figure && figure > 0 ? " " + with_commas(figure) : "",
           relatives && figure > 0 ? "~" : "");
   }
 
@@ -142,33 +200,43 @@ void write_grids(Markup& html, const View& view) {
     if (suite == suites.end()) suite = suites.insert(suite, {cell.suite, {}});
     suite->second.add(cell.set, cell, number);
   }
+  for (const auto& [where, sentences] : breaks_in(view)) {
+    const auto& [producer, consumer, set] = where;
+    for (Grid* grid : {&all, &maps[set]}) grid->add_breaks(producer, consumer, sentences);
+  }
 
   GridWriter writer(html, view.plan);
+  html(R"(<section id="results"><h2>Results</h2>)");
+  write_table(html, suite_table(view.tally), 1);
   html(
-      R"(<section id="results"><h2>{}</h2><p class="legend"><span class="ok">✓</span> cases, all as specified )"
-      R"(<span class="fail">✕</span> cases that FAIL <span class="fail most">✕</span> half or more FAIL )"
-      R"(<span class="lenient">!</span> LENIENT <span class="na">–</span> none applies <span>~</span> relatives, whose )"
-      R"(agreement proves less. <i>A cell opens its cases.</i></p>)",
-      maps.empty() ? "Results by library" : "Exchanges between libraries");
+      R"(<p class="legend"><span><b class="ok">✓</b> cases, all as specified</span> <span><b class="fail">✕</b> cases that FAIL</span> )"
+      R"(<span><b class="fail most">✕</b> half or more FAIL</span> <span><b class="lenient">!</b> LENIENT</span> )"
+      R"(<span><b class="na">–</b> none applies</span> <span><b>~</b> relatives</span> {})"
+      R"(<i hidden>A cell says why, and who is at fault. Arrow keys move in a table, and Enter opens.</i></p>)",
+      all.breaks ? "“Breaks”: no case fails here, but the consumer cannot use all that the producer stored. " : "");
   if (!maps.empty()) {
-    html(R"(<div class="grids">)");
+    html(R"(<div class="g"><h3>Exchanges between libraries</h3><div class="grids">)");
     if (maps.size() > 1) writer.heat_map(nullptr, all, all);
     const std::size_t left =
         html.some(maps, 3 * kListBytes, [&](const auto& map) { writer.heat_map(map.first, map.second, all); });
-    html("</div>");
+    html("</div></div>");
     write_left_out(html, left, "more set", kRecordsFile);
-    if (!suites.empty()) html("<h2>Results by library</h2>");
   }
+  html(R"(<div class="g">)");
+  if (!suites.empty()) html("<h3>Each library by itself</h3>");
   html(R"(<div class="grids">)");
   const std::size_t tables =
       html.some(suites, kListBytes, [&](const auto& suite) { writer.suite(suite.first, suite.second); });
-  html("</div>");
+  html("</div></div>");
   write_left_out(html, tables, "more suite", kRecordsFile);
 
   html(R"(<template id="cases">)");
-  const std::size_t unlisted =
-      html.some(cells, 9 * kListBytes, [&](const Cell& cell) { writer.cases(cell, kPlainExamples / cells.size()); });
-  html(R"(</template><dialog><form method="dialog"><button>Close</button></form><div></div></dialog>)");
+  const auto findings = findings_by_cell(view);
+  const std::size_t unlisted = html.some(cells, 9 * kListBytes, [&](const Cell& cell) {
+    writer.cases(cell, findings[&cell - cells.data()], kPlainExamples / cells.size());
+  });
+  html(
+      R"(</template><dialog aria-labelledby="cell-title"><form method="dialog"><button>Close</button></form><div></div></dialog>)");
   write_left_out(html, unlisted, "more cell", kRecordsFile);
   html("</section>\n");
 }

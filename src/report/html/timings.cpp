@@ -49,9 +49,12 @@ void write_plot(Markup& html, const Plan& plan, const Plot& plot) {
   const auto place = [&](double value) { return std::max(0.0, 100 * (exponent(value) - first) / decades); };
   const auto percent = [](double share) { return fmt::format("{:.1f}%", share); };
 
-  html(R"(<h3>{} <small>{}; logarithmic axis</small></h3><p class="legend">)", plot.title, plot.evidence);
+  html(R"(<div class="g"><h3>{} <small>{}; logarithmic axis</small></h3><p class="legend">)", plot.title,
+       plot.evidence);
   for (std::size_t i = 0; i < plot.legend.size(); ++i) html(R"(<b class="m m{}"></b> {} )", i, plot.legend[i]);
-  html(R"(</p><table class="plot" style="--decades:{}"><thead><tr><td colspan="3"></td><td class="track">)", decades);
+  html(
+      R"(</p><div class="wide"><table class="plot" style="--decades:{}"><thead><tr><td colspan="3"></td><td class="track">)",
+      decades);
   for (int i = 0; i <= decades; ++i) {
     html(R"(<span style="left:{}">{}</span>)", percent(100.0 * i / decades), plot.unit(std::pow(10, first + i)));
   }
@@ -69,7 +72,7 @@ void write_plot(Markup& html, const Plan& plan, const Plot& plot) {
     }
     html("</td><td class=\"n\">{}</td></tr>\n", line.figures);
   });
-  html("</tbody></table>");
+  html("</tbody></table></div></div>");
   write_left_out(html, left, "more row", kMeasurementsFile);
 }
 
@@ -140,7 +143,7 @@ void write_variants(Markup& html, const bench::Results& results) {
       rows[row.set][row.op] = ratio.quotient;
       ops.insert(row.op);
     }
-    html(R"(<figure><table class="grid"><caption>{} <small>{} over {}</small></caption><tr><td></td>)",
+    html(R"(<figure class="g"><table class="grid"><caption>{} <small>{} over {}</small></caption><tr><td></td>)",
          family.family->name, family.impl->label, family.base->label);
     for (const Op op : ops) html(R"(<th scope="col">{}</th>)", name_of(op));
     for (const auto& [set, quotients] : rows) {

@@ -1,9 +1,10 @@
-// The result of `compare`, as plain text and as comparison.json.
+// The result of `compare`: in words for the terminal and the page, and as comparison.json.
 #include <fmt/core.h>
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "report/reports.hpp"
+#include "report/text/listing.hpp"
 
 namespace pqtrial {
 namespace {
@@ -15,10 +16,10 @@ Passage passage_of(const Side& side, const ParameterSet* set) {
 }
 
 std::string_view result_of(const Passage& passage) {
-  return !passage.broken.empty() ? "BREAKS" : passage.tried > 0 ? "ok" : "not tested";
+  return !passage.broken.empty() ? kBreaks : passage.tried > 0 ? "ok" : "not tested";
 }
 
-std::string by_set(const Comparison& comparison) {
+Listing by_set(const Comparison& comparison) {
   Table table{{"set", "upgrade", "rollback"}};
   for (const ParameterSet* set : comparison.sets) {
     table.push_back({set_names({set})});
@@ -28,10 +29,15 @@ std::string by_set(const Comparison& comparison) {
       table.back().push_back(sound ? "ok, " + counted(passage.tried, "case") : std::string(result_of(passage)));
     }
   }
-  return '\n' + format_table(table, 3);
+  return {.table = std::move(table)};
 }
 
-std::string breaks(std::string_view direction, const Side& reader, const Side& writer, const Comparison& comparison) {
+Listing::Entry entry_for(const Finding& finding, std::string_view lead, const Comparison& comparison) {
+  return {fmt::format("{}{} ({}) · {}", lead, finding.title, finding.clause, set_names(finding.sets, comparison.sets)),
+          &finding};
+}
+
+Listing breaks(std::string_view direction, const Side& reader, const Side& writer, const Comparison& comparison) {
   std::map<std::pair<const Family*, std::string>, std::pair<Sets, std::string>> cargoes;
   std::set<const Finding*> causes;
   for (const auto& [set, passage] : reader.reads) {
@@ -41,39 +47,30 @@ std::string breaks(std::string_view direction, const Side& reader, const Side& w
     }
   }
   if (cargoes.empty()) return {};
-  std::string text =
-      '\n' + printable_line("{}: of what {} stored, {} cannot use", direction, writer.impl->label, reader.impl->label);
+  Listing listing{
+      fmt::format("{}: of what {} stored, {} cannot use", direction, writer.impl->label, reader.impl->label)};
   for (const auto& [what, where] : cargoes) {
-    text += printable_line("  {} {}: {}", set_names(where.first, comparison.sets), what.second, where.second);
+    listing.entries.push_back(
+        {fmt::format("{} {}: {}", set_names(where.first, comparison.sets), what.second, where.second)});
   }
-  for (const Finding* cause : causes) {
-    text += printable_line("  Why: {} ({})", cause->title, cause->clause) + printable_line("       " + cause->detail);
-  }
-  return text;
+  for (const Finding* cause : causes) listing.entries.push_back(entry_for(*cause, "Why: ", comparison));
+  return listing;
 }
 
-std::string findings_under(std::string_view title, const std::set<const Finding*>& findings,
-                           const Comparison& comparison) {
-  if (findings.empty()) return {};
-  std::string text =
-      '\n' + printable_line(fmt::runtime(title), comparison.after.impl->label, comparison.before.impl->label);
-  for (const Finding* finding : findings) {
-    text +=
-        printable_line("  {} ({}) · {}", finding->title, finding->clause, set_names(finding->sets, comparison.sets));
-    text += printable_line("    " + finding->detail);
-  }
-  return text;
+Listing findings_under(std::string_view title, const std::set<const Finding*>& findings, const Comparison& comparison) {
+  return {fmt::format(fmt::runtime(title), comparison.after.impl->label, comparison.before.impl->label),
+          mapped(findings, [&](const Finding* finding) { return entry_for(*finding, "", comparison); })};
 }
 
-std::string lacks(std::string_view direction, const Side& side) {
-  return side.lacks.empty() ? "" : fmt::format("\nLost on {}:\n{}", direction, printable_lines(side.lacks, "  "));
+Listing lacks(std::string_view direction, const Side& side) {
+  return listing_of(fmt::format("Lost on {}:", direction), side.lacks);
 }
 
 std::vector<std::string_view> form_names(const std::set<KeyForm>& forms) {
   return mapped(forms, [](KeyForm form) { return form == KeyForm::library_default ? "standard" : name_of(form); });
 }
 
-std::string key_forms(const Comparison& comparison) {
+Listing key_forms(const Comparison& comparison) {
   Table table{{"private-key forms", "", "writes by default", "on request", "reads"}};
   const auto listed = [](const std::set<KeyForm>& forms) { return forms.empty() ? "-" : joined(form_names(forms)); };
   for (const Family& family : families()) {
@@ -84,21 +81,17 @@ std::string key_forms(const Comparison& comparison) {
                        listed(forms.reads) + (forms.misreads.empty() ? "" : "; MISREADS " + listed(forms.misreads))});
     }
   }
-  return table.size() == 1 ? "" : '\n' + format_table(table, table[0].size());
+  return table.size() == 1 ? Listing{} : Listing{.table = std::move(table)};
 }
 
-std::string disagreements(const Side& taker, const Side& refuser, const Comparison& comparison) {
-  std::string text;
-  for (const auto& [heading, all] :
-       {std::pair{"Invalid input that {} accepts and {} refuses, which is no break:", &taker.invalid_accepted},
-        {"Valid input that {} accepts and {} refuses:", &taker.valid_accepted}}) {
-    if (!all->empty()) text += '\n' + printable_line(fmt::runtime(heading), taker.impl->label, refuser.impl->label);
-    for (const auto& [about, entry] : *all) {
-      text +=
-          printable_line("  {} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case"));
-    }
+Listing accepted_alone(const Side& taker, const Side& refuser, bool is_valid, const Comparison& comparison) {
+  Listing listing{fmt::format("{} input that {} accepts and {} refuses{}:", is_valid ? "Valid" : "Invalid",
+                              taker.impl->label, refuser.impl->label, is_valid ? "" : ", which is no break")};
+  for (const auto& [about, entry] : is_valid ? taker.valid_accepted : taker.invalid_accepted) {
+    listing.entries.push_back(
+        {fmt::format("{} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case"))});
   }
-  return text;
+  return listing;
 }
 
 void write_side(JsonWriter& json, std::string_view name, const Side& side) {
@@ -119,15 +112,27 @@ void write_side(JsonWriter& json, std::string_view name, const Side& side) {
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison, const Answer& answer) {
+std::vector<Listing> comparison_listings(const Comparison& comparison) {
   const Side& before = comparison.before;
   const Side& after = comparison.after;
-  return printable_line(answer.sentence) + by_set(comparison) + breaks("Upgrade", after, before, comparison) +
-         findings_under("Where {} fails and {} passes:", comparison.regressions, comparison) +
-         findings_under("Layout that {} gets wrong and {} right, which is no break:", comparison.new_layouts,
-                        comparison) +
-         breaks("Rollback", before, after, comparison) + lacks("upgrade", after) + lacks("rollback", before) +
-         key_forms(comparison) + disagreements(before, after, comparison) + disagreements(after, before, comparison);
+  return without_empty({
+      by_set(comparison),
+      breaks("Upgrade", after, before, comparison),
+      findings_under("Where {} fails and {} passes:", comparison.regressions, comparison),
+      findings_under("Layout that {} gets wrong and {} right, which is no break:", comparison.new_layouts, comparison),
+      breaks("Rollback", before, after, comparison),
+      lacks("upgrade", after),
+      lacks("rollback", before),
+      key_forms(comparison),
+      accepted_alone(before, after, false, comparison),
+      accepted_alone(before, after, true, comparison),
+      accepted_alone(after, before, false, comparison),
+      accepted_alone(after, before, true, comparison),
+  });
+}
+
+std::string comparison_text(const Comparison& comparison, const Answer& answer) {
+  return printable_line(answer.sentence) + format_listings(comparison_listings(comparison));
 }
 
 std::string comparison_json(const Comparison& comparison, const Answer& answer) {

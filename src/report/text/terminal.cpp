@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "report/reports.hpp"
+#include "report/text/listing.hpp"
 #include "report/text/verdicts.hpp"
 
 namespace pqtrial {
@@ -62,10 +63,6 @@ std::string matrix(const View& view) {
          (has_relatives ? "~ marks relatives, which share code: their agreement proves less.\n" : "");
 }
 
-std::string list_of(std::string_view title, const std::vector<std::string>& lines) {
-  return lines.empty() ? "" : fmt::format("\n{}\n{}", title, printable_lines(lines, "  "));
-}
-
 std::string paragraphs(std::string_view title, const std::vector<std::string>& texts) {
   const auto item = [](const std::string& text) { return wrapped(text, 4).erase(0, 2); };
   return texts.empty() ? "" : fmt::format("\n{}\n{}", title, joined(mapped(texts, item), ""));
@@ -76,17 +73,6 @@ std::string gaps_of(const View& view) {
   for (const Gap* gap : gaps_by_size(view.tally))
     lines.push_back(fmt::format("{}: {} ({})", gap->impl->label, gap->reason, counted(gap->count, "record")));
   return paragraphs(fmt::format("Not covered, with the {} profile:", name_of(view.plan.profile)), lines);
-}
-
-std::string surprises(const View& view) {
-  if (!view.answer.known) return {};
-  const Answer::Known& known = *view.answer.known;
-  return list_of("New, or worse than listed. Mend them, or put these lines in the --expect file:", known.new_lines) +
-         list_of("Gone: mended, or no longer tested for. Take them out of the --expect file:", known.gone) +
-         list_of(view.plan.shard.count > 1
-                     ? "Listed, but only `pqtrial merge --expect` can tell whether they have gone:"
-                     : "Listed, but this run may have left them out:",
-                 known.not_tried);
 }
 
 std::string reasons(const Answer& answer, const TextStyle& style) {
@@ -121,7 +107,8 @@ std::string terminal_report(const View& view, const TextStyle& style) {
   // In the order of Answer::Kind.
   constexpr std::array kColours{Colour::green, Colour::yellow, Colour::red};
   const std::string result(answer.result);
-  const std::string end = surprises(view) + reasons(answer, style) + ways_on(view, style) +
+  const std::string end = format_listings(expectation_listings(answer, view.plan)) + reasons(answer, style) +
+                          ways_on(view, style) +
                           style.painted(kColours[static_cast<std::size_t>(answer.kind)], result) +
                           printable_line(answer.sentence.substr(result.size()));
   const std::string ranking = view.timings ? format_sections({bench_ranking(view.plan, *view.timings)}) : "";

@@ -32,15 +32,10 @@ Colour colour_of(LibraryVerdict::State state) {
   return state == State::failed ? Colour::red : state == State::passed ? Colour::green : Colour::yellow;
 }
 
-// Under the library's name, a title need not repeat it.
-std::string statement_of(const Finding& finding) {
-  const std::string name = finding.culprit ? display_name(*finding.culprit) + ' ' : "";
-  return finding.title.substr(finding.title.starts_with(name) ? name.size() : 0);
-}
-
 class FindingWriter {
  public:
-  FindingWriter(const View& view, const TextStyle& style, Details details) : view_(view), style_(style), details_(details) {}
+  FindingWriter(const View& view, const TextStyle& style, Details details)
+      : view_(view), style_(style), details_(details) {}
 
   std::string under(const std::string& heading, const std::vector<const Finding*>& findings) const {
     std::string text;
@@ -49,12 +44,14 @@ class FindingWriter {
       const bool is_known = view_.answer.excuse(*finding) != nullptr;
       // A low one that fails the run must not be only an id.
       const bool is_minor = is_known || (severity_in(finding) == Severity::low && !counts_against(*finding));
-      const Detail detail = is_minor ? details_.minor : severity_in(finding) == Severity::high ? details_.high : details_.medium;
-if (detail == Detail::id) {
-only_named[is_known ? "known" : name_of(severity_in(finding))].push_back(finding->id);
-} else {
-text += entry(*finding, detail);
-}
+      const Detail detail = is_minor                                 ? details_.minor
+                            : severity_in(finding) == Severity::high ? details_.high
+                                                                     : details_.medium;
+      if (detail == Detail::id) {
+        only_named[is_known ? "known" : name_of(severity_in(finding))].push_back(finding->id);
+      } else {
+        text += entry(*finding, detail);
+      }
     }
     for (const std::string_view mark : {"high", "medium", "low", "known"}) {
       if (only_named.contains(mark)) text += marked(mark, joined(only_named.at(mark), "  "));
@@ -96,15 +93,11 @@ std::size_t lines_in(std::string_view text) { return std::ranges::count(text, '\
 
 // One block for each library that has findings, after one for those that are no single library's.
 std::vector<std::string> blocks_of(const View& view, const TextStyle& style, Details details) {
-const FindingWriter writer(view, style, details);
-  const auto all = mapped(view.findings, [](const Finding& finding) { return &finding; });
-  const auto is_others = [](const Finding* one) {
-    return !one->culprit || one->culprit->role != Implementation::Role::subject;
-  };
+  const FindingWriter writer(view, style, details);
   std::vector<std::string> blocks = mapped(view.answer.libraries, [&](const LibraryVerdict& library) {
     return writer.under(display_name(*library.impl), library.findings);
   });
-  blocks.push_back(writer.under("No single library on trial", filtered(all, is_others)));
+  blocks.push_back(writer.under(std::string(kUnownedTitle), view.unowned_findings()));
   std::erase(blocks, "");
   return blocks;
 }
@@ -139,7 +132,7 @@ std::string verdict_lines(const Answer& answer, const TextStyle& style) {
 std::string finding_lines(const View& view, const TextStyle& style, std::size_t room) {
   std::vector<std::string> blocks;
   for (const Details details : kDetails) {
-blocks = blocks_of(view, style, details);
+    blocks = blocks_of(view, style, details);
     if (std::string text = joined(blocks, ""); lines_in(text) <= room) return text;
   }
   // With few libraries every id is worth more than some titles. With many, the table has said enough of the others.
