@@ -387,6 +387,14 @@ def test_it_prints_at_nine_points_or_more(request, browser, name):
     assert 9 <= min(printed_sizes(base64.b64decode(pdf))) < 10
 
 
+def test_a_benchmark_leads_with_the_terminals_ranking(browser, timed):
+    browser.open(page(timed))
+    rows = browser("[...document.querySelectorAll('#ranking tbody tr')].map(row => row.innerText)")
+    printed = [line.split() for line in timed.stdout.splitlines() if line.startswith("ML-KEM-512")]
+    assert [row.split() for row in rows] == printed and len(rows) == 2
+    assert in_sight(browser, "#ranking table")
+
+
 def test_a_benchmarks_dots_lie_on_a_logarithmic_axis(pqtrial, browser, timed):
     browser.open(page(timed))
     means = [row["time_ns"]["mean"] for row in json.loads(report(pqtrial, timed, "json"))["timings"]]

@@ -48,6 +48,7 @@ std::string html_report(const View& view, const Signers& signers) {
   write_header(html, view, signers);
   write_verdicts(html, view);
   write_questions(html, view);
+  if (view.timings) write_ranking(html, view.plan, *view.timings);
   write_navigation(html, view);
   write_findings(html, view);
   if (view.timings) write_timings(html, view.plan, *view.timings);

@@ -37,7 +37,8 @@ void write_table(Markup& html, const Table& table, std::size_t left_columns) {
   for (std::size_t i = 0; i < table[0].size(); ++i) html(R"(<th class="{}">{}</th>)", align(i), table[0][i]);
   html("</tr></thead><tbody>");
   const std::size_t left = html.some(std::span(table).subspan(1), kListBytes, [&](const auto& row) {
-    html("<tr>");
+    const bool goes_on = !row.empty() && !(&row - 1)->empty() && row[0] == (&row - 1)->front();
+    html(R"(<tr class="{}">)", goes_on ? "more" : "");
     for (std::size_t i = 0; i < row.size(); ++i) html(R"(<td class="{}">{}</td>)", align(i), clipped(row[i]));
     html("</tr>\n");
   });

@@ -39,6 +39,7 @@ void write_header(Markup& html, const View& view, const Signers& signers);
 void write_verdicts(Markup& html, const View& view);
 // What `compare`, `replay` and --expect ask beside the findings.
 void write_questions(Markup& html, const View& view);
+void write_ranking(Markup& html, const Plan& plan, const bench::Results& results);
 void write_findings(Markup& html, const View& view);
 void write_timings(Markup& html, const Plan& plan, const bench::Results& results);
 // The heat maps, the suites' tables, and the cases behind their cells.

@@ -155,7 +155,20 @@ void write_variants(Markup& html, const bench::Results& results) {
   html("</div>");
 }
 
+void write_section(Markup& html, const Section& section) {
+  write_table(html, section.table, section.left_columns);
+  for (const std::string& note : section.notes) html(R"(<p class="note">{}</p>)", clipped(note));
+}
+
 }  // namespace
+
+void write_ranking(Markup& html, const Plan& plan, const bench::Results& results) {
+  const Section ranking = bench_ranking(plan, results);
+  if (ranking.table.size() < 2) return;
+  html(R"(<section id="ranking"><h2>{} <small>{}</small></h2>)", ranking.title, ranking.evidence);
+  write_section(html, ranking);
+  html("</section>\n");
+}
 
 void write_timings(Markup& html, const Plan& plan, const bench::Results& results) {
   html(R"(<section id="timings"><h2>Timings</h2>)");
@@ -166,8 +179,7 @@ void write_timings(Markup& html, const Plan& plan, const bench::Results& results
   html("<h3>All figures</h3>");
   for (const Section& section : bench_sections(plan, results)) {
     html("<details><summary>{} <small>{}</small></summary>", section.title, section.evidence);
-    write_table(html, section.table, section.left_columns);
-    for (const std::string& note : section.notes) html(R"(<p class="note">{}</p>)", clipped(note));
+    write_section(html, section);
     html("</details>\n");
   }
   html("</section>\n");

@@ -30,13 +30,15 @@ void write_unusable(Markup& html, const Usability& usability, Impl impl) {
   if (!usability.consumers.contains(impl)) return;
   std::uint64_t count = 0;
   for (const auto& [name, entry] : usability.consumers.at(impl).unusable) count += entry.count;
-  if (count > 0) html(R"(<p><a href="#replay">cannot use {}</a></p>)", counted(count, usability.of_files ? "file" : "artifact"));
+  if (count > 0)
+    html(R"(<p><a href="#replay">cannot use {}</a></p>)", counted(count, usability.of_files ? "file" : "artifact"));
 }
 
 // What follows its label: "0.13.0, SM3 variant".
 std::string release_of(const Implementation& impl) {
   const std::string name = display_name(impl);
-  std::vector<std::string> parts{name.starts_with(impl.label + ' ') ? name.substr(impl.label.size() + 1) : impl.version, remarks_on(impl)};
+  std::vector<std::string> parts{name.starts_with(impl.label + ' ') ? name.substr(impl.label.size() + 1) : impl.version,
+                                 remarks_on(impl)};
   std::erase(parts, "");
   return clipped(joined(parts), 100);
 }
@@ -91,8 +93,9 @@ void write_reasons(Markup& html, const View& view) {
 
 void write_header(Markup& html, const View& view, const Signers& signers) {
   const Plan& plan = view.plan;
-  html(R"(<header><p class="brand"><b>pqtrial</b> {} · {} · {} profile · {} · <a href="#signature">{}</a></p>)",
-       plan.tool_version, plan.command, name_of(plan.profile), plan.created, signature_in_brief(signers));
+  html(
+      R"(<header><p class="brand"><b>pqtrial</b> {} · {} · {} profile · <time>{}</time> · <a href="#signature">{}</a></p>)",
+      plan.tool_version, plan.command, name_of(plan.profile), plan.created, signature_in_brief(signers));
   // In the order of Answer::Kind. The sentence's first words are its verdict.
   constexpr auto kClasses = spelled("passed", "none", "failed");
   const std::string_view sentence = view.answer.sentence;
@@ -109,9 +112,11 @@ void write_verdicts(Markup& html, const View& view) {
                                                         view.comparison ? 2 : kMostHeadlinesOfOne);
   html(
       R"(<section id="libraries"><table class="list verdicts {}"><thead><tr><th>Library</th><th><a href="#terms">Verdict</a></th>)"
-      R"(<th>Findings</th><th>The most severe</th><th>Not tested</th></tr></thead><tbody>)", headlines == 1 ? "many" : "");
-  const std::size_t left = html.some(libraries, kShortListBytes,
-                                     [&](const LibraryVerdict& verdict) { write_verdict(html, view, verdict, headlines); });
+      R"(<th>Findings</th><th>The most severe</th><th>Not tested</th></tr></thead><tbody>)",
+      headlines == 1 ? "many" : "");
+  const std::size_t left = html.some(libraries, kShortListBytes, [&](const LibraryVerdict& verdict) {
+    write_verdict(html, view, verdict, headlines);
+  });
   const auto unowned = view.unowned_findings();
   if (!unowned.empty()) {
     html(R"(<tr><th scope="row"><i>{}</i></th><td></td><td class="count">{}</td>)", kUnownedTitle,
