@@ -65,7 +65,7 @@ def test_the_formats_agree_with_the_records(pqtrial, faulty):
     assert int(junit.get("tests")) == len(junit.findall(".//testcase")) > int(junit.get("failures")) > 0
 
     markdown = report(pqtrial, faulty, "markdown")
-    assert f"{outcomes['FAIL']} FAIL and 0 LENIENT in {outcomes.total()} cases" in markdown
+    assert f"1 high finding in {outcomes.total()} cases" in markdown
     assert summary["findings"][0]["example"] in markdown
 
 

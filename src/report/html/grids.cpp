@@ -213,7 +213,7 @@ void write_grids(Markup& html, const View& view) {
       R"(<span><b class="fail most">✕</b> half or more FAIL</span> <span><b class="lenient">!</b> LENIENT</span> )"
       R"(<span><b class="na">–</b> none applies</span> <span><b>~</b> relatives</span> {})"
       R"(<i hidden>A cell says why, and who is at fault. Arrow keys move in a table, and Enter opens.</i></p>)",
-      all.breaks ? "“Breaks”: no case fails here, but the consumer cannot use all that the producer stored. " : "");
+      all.breaks ? "Breaks: the consumer cannot use all that was stored." : "");
   if (!maps.empty()) {
     html(R"(<div class="g"><h3>Exchanges between libraries</h3><div class="grids">)");
     if (maps.size() > 1) writer.heat_map(nullptr, all, all);

@@ -238,7 +238,7 @@ function show() {
   document.body.classList.toggle("filtered", isFiltered);
   for (const finding of findings) finding.classList.toggle("here", finding === target);
   if (target?.matches("article")) target.firstChild.open = true;
-  if (address.search) for (const fold of all("details.g")) fold.open = true;
+  if (address.search || address.place === "uncovered") for (const fold of all("details.g")) fold.open = true;
   if (square) openCell(square);
   else dialog.close();
   // The browser puts a visited entry of its history back where the reader left it.

@@ -28,7 +28,7 @@ void write_listing(Markup& html, const Listing& listing) {
     html("<li>");
     if (entry.finding) {
       write_finding_link(html, *entry.finding, entry.text);
-      html("<br><small>{}</small>", clipped(entry.finding->detail));
+      html("<br><small>{}<br>{}</small>", clipped(entry.finding->detail), clipped(entry.finding->in_short()));
     } else {
       listing.is_verbatim ? write_copyable(html, entry.text) : html("{}", clipped(entry.text));
     }

@@ -68,7 +68,7 @@ std::string_view meaning_of(Verdict verdict) {
   return {};
 }
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kOtherTerms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kOtherTerms{{
     {"case", "One test: a few calls of a library, and checks on their results."},
     {"finding", "All cases that fail for one cause. Its id stays the same from run to run."},
     {"family, set", "An algorithm, such as ML-KEM; one of its parameter sets, such as ML-KEM-768."},
@@ -78,6 +78,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kOtherTe
     {"reference", "pqtrial's own implementation of the standards. It tells which side of a pair is wrong."},
     {"crafted key", "One that key generation could not have made."},
     {"clause", "The place in a standard, or the rule of pqtrial's own, that demands the behaviour."},
+    {"launch, batch", "In a benchmark: one fresh start of a library; calls that are timed together."},
     {"bundle", "The folder with the run's evidence, from which this page is drawn."},
 }};
 

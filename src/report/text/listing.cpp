@@ -19,10 +19,10 @@ std::string format_listings(const std::vector<Listing>& listings) {
   for (const auto& [title, entries, table, is_verbatim] : listings) {
     text += '\n' + (table.empty() ? printable_line(title) : format_table(table, table[0].size()));
     for (const auto& [line, finding] : entries) {
-      text += is_verbatim ? printable_line("  " + line) : wrapped(line, 6).erase(0, 4);
+      text += is_verbatim ? printable_line("  " + line) : wrapped(line, 4).erase(0, 2);
       if (finding == nullptr) continue;
-      text += wrapped(finding->detail, 4) +
-              wrapped(fmt::format("{}: {}  {}", name_of(severity_in(finding)), finding->in_short(), finding->id), 4);
+      text += wrapped(finding->detail, 6) +
+              wrapped(fmt::format("{}: {}  {}", name_of(severity_in(finding)), finding->in_short(), finding->id), 6);
     }
   }
   return text;
