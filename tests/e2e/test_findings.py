@@ -26,8 +26,9 @@ def failing_ids(pqtrial, result):
     return [name for name in finding_ids(pqtrial, result) if not name.endswith("-lenient")]
 
 
-def titles(result):
-    return re.findall(r"^FAIL  (.*)", result.stdout, re.MULTILINE)
+def titles(pqtrial, result):
+    findings = json.loads(pqtrial("report", result.out, "--format", "json").stdout)["findings"]
+    return [f"{one['title']} ({one['clause']})" for one in findings if one["outcome"] == "FAIL"]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_liboqs_has_two_verifier_defects(pqtrial, peers):
         "liboqs 0.13.0 accepts ML-DSA signatures whose z is out of range (FIPS 204, Algorithm 8)",
         "liboqs 0.13.0 refuses ML-DSA signatures with a hint on a zero low part (FIPS 204, Algorithm 40)",
     ]
-    assert titles(result) == expected, result
+    assert titles(pqtrial, result) == expected, result
     assert failing_ids(pqtrial, result) == ["liboqs@0.13.0/ML-DSA/z-bound", "liboqs@0.13.0/ML-DSA/use-hint-zero"]
 
 

@@ -34,7 +34,7 @@ def test_a_known_finding_passes_but_stays_in_the_evidence(pqtrial, known):
     known.write_bytes(b"\xef\xbb\xbf" + known.read_bytes().replace(b"\n", b"\r\n"))
     result = trial(pqtrial, FAULTY, "--expect", known)
     assert result.code == 0, result
-    assert "Known: mine accepts" in result.stdout
+    assert "Known: mine accepts" in pqtrial("report", result.out, "--format", "text", "--expect", known).stdout
     assert result.having(outcome="FAIL")
     assert 'failures="0"' in pqtrial("report", result.out, "--format", "junit", "--expect", known).stdout
 
@@ -78,7 +78,7 @@ def test_diff_fails_on_new_failures_and_not_on_old_ones_or_fixes(pqtrial, sound,
     assert (worse.code, same.code, better.code) == (1, 0, 0)
     assert f"{count} cases newly failing" in worse.stdout
     assert faulty.having(outcome="FAIL")[0]["id"] in worse.stdout
-    assert f"{count} fixed" in better.stdout
+    assert f"{count} cases fixed" in better.stdout
 
 
 @pytest.mark.parametrize("options", [(), ("--keep", "findings"), ("--seed", "another")])

@@ -17,10 +17,10 @@ def matrix(module_pqtrial, peers):
     return module_pqtrial.run(*impls, "--suite", "interop", "--set", "ML-KEM-768,ML-DSA-65", "--profile", "quick")
 
 
-def test_no_cell_is_empty(matrix):
+def test_no_cell_is_empty(pqtrial, matrix):
     cells = {(record["set"], *record["impls"]) for record in matrix.having(outcome="PASS")}
     assert cells == {(name, *pair) for name in ("ML-KEM-768", "ML-DSA-65") for pair in itertools.permutations(PEERS, 2)}
-    assert "~ marks relatives" in matrix.stdout
+    assert "~ marks relatives" in pqtrial("report", matrix.out, "--format", "text").stdout
 
 
 def is_known_refusal(record):

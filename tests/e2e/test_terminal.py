@@ -29,7 +29,7 @@ def report(pqtrial, result, *options):
 def mixed(module_pqtrial):
     """A sound library, and one each with a low, a medium and a high finding."""
     impls = ("--impl", "sound=reference", *faulty("lax", "kem-short-m"), *faulty("leaky", "leak-sign"))
-    return module_pqtrial("run", *impls, *faulty("stale", "random-m-repeats"), *QUICK, out="mixed")
+    return module_pqtrial("run", *impls, *faulty("stale", "random-z-constant"), *QUICK, out="mixed")
 
 
 def test_the_verdicts_come_first_and_the_worst_leads(mixed):
@@ -39,7 +39,9 @@ def test_the_verdicts_come_first_and_the_worst_leads(mixed):
         ["lax", "passed", "1 low"],
         ["sound", "passed", "no findings"],
     ]
-    assert mixed.stdout.splitlines()[4].startswith("Left out for all: ML-KEM-768, -1024, ML-DSA-65, -87, SLH-DSA, X-Wing;")
+    assert mixed.stdout.splitlines()[4].startswith(
+        "Left out for all: ML-KEM-768, -1024, ML-DSA-65, -87, SLH-DSA, X-Wing;"
+    )
     assert re.fullmatch(r"Failed: 1 high, 1 medium and 1 low findings in [\d,]+ cases\.", mixed.stdout.splitlines()[-1])
 
 
@@ -108,9 +110,13 @@ def test_an_answer_starts_with_its_cause(pqtrial, tmp_path):
     known.write_text('"mine/ML-DSA/leak" = "reported"\n')
     listed = pqtrial.run(*faulty("mine", "leak-sign"), *QUICK, "--expect", known)
     assert listed.stdout.split()[:2] == ["mine", "known"]
-    assert re.search(r"^Passed.*: no new findings in .*; 1 finding known, 0 new, 0 gone\.$", listed.stdout, re.M), listed
+    assert re.search(r"^Passed.*: no new findings in .*; 1 finding known, 0 new, 0 gone\.$", listed.stdout, re.M), (
+        listed
+    )
     mended = pqtrial.run(*faulty("mine", "none"), "--profile", "quick", "--expect", known)
-    assert mended.stdout.splitlines()[-1].startswith("Failed: mine/ML-DSA/leak is listed as known, but has gone"), mended
+    assert mended.stdout.splitlines()[-1].startswith("Failed: mine/ML-DSA/leak is listed as known, but has gone"), (
+        mended
+    )
 
 
 def test_a_library_that_was_not_tested_in_an_operation_has_not_passed(pqtrial):
@@ -148,7 +154,13 @@ def test_help_starts_with_examples_and_fits(pqtrial, command):
 
 @pytest.mark.parametrize(
     ("words", "meant"),
-    [("rnu", "run"), ("benchmark", "bench"), ("help verfy", "verify"), ("peers instal", "install"), ("run --imp=x", "--impl")],
+    [
+        ("rnu", "run"),
+        ("benchmark", "bench"),
+        ("help verfy", "verify"),
+        ("peers instal", "install"),
+        ("run --imp=x", "--impl"),
+    ],
 )
 def test_a_mistyped_word_gets_a_suggestion(pqtrial, words, meant):
     result = pqtrial(*words.split())

@@ -7,6 +7,7 @@
 #include "report/reports.hpp"
 #include "report/text/listing.hpp"
 #include "report/text/verdicts.hpp"
+#include "suites/catalogue.hpp"
 
 namespace pqtrial {
 namespace {
@@ -75,6 +76,15 @@ std::string gaps_of(const View& view) {
   return paragraphs(fmt::format("Not covered, with the {} profile:", name_of(view.plan.profile)), lines);
 }
 
+// What became of the vector files, or how to get some. Each such omission starts with its suite.
+std::string about_vectors(const Plan& plan) {
+  const auto is_about_vectors = [](const std::string& omission) {
+    return suite_named(omission.substr(0, omission.find(':'))).reads_vectors;
+  };
+  return joined(mapped(filtered(plan.omissions, is_about_vectors), [](const std::string& one) { return wrapped(one); }),
+                "");
+}
+
 std::string reasons(const Answer& answer, const TextStyle& style) {
   const auto lines = mapped(answer.reasons, [](const Answer::Reason& reason) { return reason.text + '.'; });
   return paragraphs(fmt::format("{}:", kReasonsTitle), abridged(lines, style.verbose ? SIZE_MAX : kBriefReasons));
@@ -98,7 +108,7 @@ std::string ways_on(const View& view, const TextStyle& style) {
 
 std::string terminal_report(const View& view, const TextStyle& style) {
   const Answer& answer = view.answer;
-  const std::string verdicts = verdict_lines(answer, style);
+  const std::string verdicts = verdict_lines(answer, style) + (style.verbose ? "" : about_vectors(view.plan));
   const std::string all_tables = style.verbose ? tables(view) : "";
   if (view.comparison) {
     return comparison_text(*view.comparison, answer) + "\nEach by itself, against the standards:\n" + verdicts +

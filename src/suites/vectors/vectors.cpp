@@ -176,8 +176,7 @@ void vectors_groups(const Plan& plan, Schedule& schedule) {
     schedule.omit("vectors: ACVP and Wycheproof files are read only for {}.", families_with_vectors());
   } else if (files->sets.empty()) {
     schedule.omit(
-        "vectors: there are no vector files. Get NIST's with `pqtrial vectors fetch`, or name yours with --vectors "
-        "PATH.");
+        "vectors: there are no vector files. Run `pqtrial vectors fetch`, or name yours with --vectors PATH.");
   } else if (!files->lacking.empty()) {
     schedule.omit("vectors: the cache lacks {}. Run `pqtrial vectors fetch`.", joined(files->lacking));
   }
