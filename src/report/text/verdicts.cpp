@@ -23,6 +23,8 @@ constexpr Details kDetails[] = {
 
 constexpr std::size_t kMarkWidth = 8;
 
+std::size_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
+
 Colour colour_of(Severity severity) {
   return severity == Severity::high ? Colour::red : severity == Severity::medium ? Colour::yellow : Colour::faint;
 }
@@ -59,6 +61,20 @@ class FindingWriter {
     return text.empty() ? "" : '\n' + style_.painted(Colour::bold, printable(heading)) + '\n' + text;
   }
 
+  // Of all libraries together, as many titles as fit, and at least one.
+  [[nodiscard]] std::string worst(std::size_t room) const {
+    std::string text = "\n";
+    std::size_t left = view_.findings.size();
+    for (const Finding& finding : view_.findings) {
+      if (view_.answer.excuse(finding)) continue;
+      const std::string lines = marked(name_of(severity_in(&finding)), finding.title + "  " + finding.id);
+      if (left < view_.findings.size() && lines_in(text + lines) >= room) break;
+      text += lines;
+      --left;
+    }
+    return left == 0 ? text : text + wrapped(fmt::format("{} not shown", counted(left, "finding")), 2 + kMarkWidth);
+  }
+
  private:
   [[nodiscard]] bool counts_against(const Finding& finding) const { return view_.answer.against.contains(finding.id); }
 
@@ -90,8 +106,6 @@ class FindingWriter {
   const TextStyle& style_;
   Details details_;
 };
-
-std::size_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
 
 // One block for each library that has findings, after one for those that are no single library's.
 std::vector<std::string> blocks_of(const View& view, const TextStyle& style, Details details) {
@@ -137,15 +151,9 @@ std::string finding_lines(const View& view, const TextStyle& style, std::size_t 
     blocks = blocks_of(view, style, details);
     if (std::string text = joined(blocks, ""); lines_in(text) <= room) return text;
   }
-  // With few libraries every id is worth more than some titles. With many, the table has said enough of the others.
+  // With few libraries every id is worth more than some titles. With many, the table has counted them all.
   if (blocks.size() <= 2) return joined(blocks_of(view, style, {Detail::id, Detail::id, Detail::id}), "");
-  std::string text;
-  for (const std::string& block : blocks) {
-    if (lines_in(text + block) >= room) break;
-    text += block;
-  }
-  return text + fmt::format("{}`pqtrial explain` lists all {}.\n", text.empty() ? "\n" : "",
-                            counted(view.findings.size(), "finding"));
+  return FindingWriter(view, style, {}).worst(room);
 }
 
 }  // namespace pqtrial
