@@ -6,7 +6,9 @@ namespace pqtrial {
 namespace {
 
 constexpr Cause kContextIgnored{"context-ignored", "ignores {}'s context"};
-constexpr Cause kPrehashFraming{"prehash-framing", "builds M′ wrongly for Hash{}"};
+constexpr Cause kPrehashFraming{"prehash-framing", "builds M′ wrongly for Hash{}", true};
+constexpr Cause kAnotherOid{kAnotherHash.id, "uses the wrong OID for a prehash in {}", true};
+constexpr Cause kAnotherDigestSize{kAnotherHash.id, "takes a digest of the wrong length for a prehash in {}", true};
 constexpr Cause kRandomnessIgnored{"randomness-ignored", "ignores the randomness that it is given for {} signing"};
 
 // A way to sign: what goes to the internal function, and which function that is.
@@ -33,18 +35,18 @@ void add_prehash_signers(const StepValues& q, std::vector<Signer>& signers) {
   signers.push_back({&kPrehashFraming, "M′ has the message, not its digest", framed(1, oid, msg)});
   if (asked.hash >= Hash::shake128) {
     const std::size_t size = asked.size == 32 ? 64 : 32;
-    signers.push_back({&kAnotherHash, fmt::format("{} gives {} bytes", asked.name, size),
+    signers.push_back({&kAnotherDigestSize, fmt::format("{} gives {} bytes, not {}", asked.name, size, asked.size),
                        framed(1, oid, hash_of(asked.hash, size, {msg}))});
   }
   for (const Prehash& other : prehashes()) {
     if (&other == &asked) continue;
-    const auto add = [&](std::string_view what, ByteView its_oid, ByteView its_digest) {
-      signers.push_back({&kAnotherHash, fmt::format("for {}, M′ has the {} of {}", asked.name, what, other.name),
+    const auto add = [&](const Cause& cause, std::string_view what, ByteView its_oid, ByteView its_digest) {
+      signers.push_back({&cause, fmt::format("for {}, M′ has the {} of {}", asked.name, what, other.name),
                          framed(1, its_oid, its_digest)});
     };
-    add("digest", oid, other.digest(msg));
-    add("OID", other.der_oid(), digest);
-    add("OID and the digest", other.der_oid(), other.digest(msg));
+    add(kAnotherHash, "digest", oid, other.digest(msg));
+    add(kAnotherOid, "OID", other.der_oid(), digest);
+    add(kAnotherHash, "OID and the digest", other.der_oid(), other.digest(msg));
   }
 }
 

@@ -8,6 +8,7 @@ namespace pqtrial {
 struct Cause {
   std::string_view id;
   std::string_view title;  // follows the library's name; {} is the family
+  bool is_about_prehash = false;
 };
 
 inline constexpr Cause kInternalInterface{"internal-interface",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "findings/details.hpp"
 #include "findings/labels.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
@@ -52,7 +53,7 @@ class Diagnoser {
 
   Diagnosis diagnose() {
     d_ = {.record = &record_,
-          .detail = record_.judgement.reason,
+          .detail = failure_in(record_),
           .culprit = c_.impls.back(),
           .parties = c_.impls,
           .set = c_.set,
@@ -61,20 +62,16 @@ class Diagnoser {
     if (record_.judgement.step >= 0) blame(record_.judgement.step);
     d_.failure = failure_of_step(record_.judgement, d_.step);
     if (d_.step == nullptr) return d_;
-    if (record_.judgement.check >= 0) {
-      const std::string difference = difference_in(c_, c_.checks[record_.judgement.check]);
-      if (!difference.empty()) d_.detail = difference;
-    }
     // A change to a wrong signature or ciphertext can make it right, and then its maker is at fault.
     const bool takes_anothers = d_.failure == FailureKind::accepts && c_.steps[0]->impl != d_.culprit;
     if (takes_anothers && oracle_.opinion(StepValues(c_, step_)).kind == Opinion::right)
       d_.failure = FailureKind::wrong;
     if (d_.failure == FailureKind::wrong) find_the_wrong_step();
     if (d_.failure == FailureKind::accepts) d_.deviations = deviations_of(StepValues(c_, step_), oracle_);
-    name();
-    const bool has_place = d_.rule.detect != nullptr && d_.failure <= FailureKind::accepts;
-    const std::string place = has_place ? d_.rule.detect(StepValues(c_, step_)).value_or("") : "";
-    if (!place.empty()) d_.detail = place;
+    const StepValues q(c_, step_);
+    if (d_.failure == FailureKind::wrong && q.status == Status::ok) examine_output(q);
+    name(q);
+    add_inputs(q);
     d_.is_systematic = suite_.builds_on_ordinary && c_.rule.kind == Rule::Kind::operation && c_.steps.size() == 1;
     d_.reads_an_export = c_.steps[0]->call.op == Op::export_key;
     return d_;
@@ -102,7 +99,7 @@ class Diagnoser {
       if (deviations.empty() && q.status == Status::ok && had_a_broken_key(q, oracle_)) continue;
       blame(step);
       d_.deviations = std::move(deviations);
-      d_.detail = q.status == Status::refused ? record_.judgement.reason : opinion.why;
+      d_.detail = q.status == Status::refused ? refusal_in(c_, step) : opinion.why;
       return true;
     }
     return false;
@@ -136,6 +133,46 @@ class Diagnoser {
     if (q.call.op == Op::verify) d_.deviations = deviations_of(q, oracle_);
   }
 
+  void examine_output(const StepValues& q) {
+    if (auto wrong = c_.rule.kind == Rule::Kind::encoding ? wrong_encoding(q, oracle_) : std::nullopt) {
+      std::tie(d_.predicate, d_.detail, d_.holds_wrong_key) =
+          std::tie(wrong->predicate, wrong->detail, wrong->holds_wrong_key);
+    }
+    const bool has_keys =
+        q.is_whole && (q.call.op == Op::sign || (q.call.op == Op::keygen && q.has_whole(Field::seed)));
+    const auto keys = has_keys ? oracle_.keys_used(q) : std::nullopt;
+    if (!keys) return;
+    if (q.call.op == Op::sign) {
+      d_.is_unusable = !reference::verify(q.set, keys->pk, message_of(q), q.out(Field::sig));
+      return;
+    }
+    d_.is_unusable = !same(q.out(Field::pk), keys->pk);
+    has_right_public_key_ = !d_.is_unusable;
+    d_.wrong_part = d_.is_unusable ? only_wrong_part(q.set, Field::pk, q.out(Field::pk), keys->pk)
+                                   : only_wrong_part(q.set, Field::sk, q.out(Field::sk), keys->sk);
+  }
+
+  // What the inputs have that the detail should say, and that joining may go by.
+  void add_inputs(const StepValues& q) {
+    using enum FailureKind;
+    if (!q.set.has_reference()) return;
+    const bool ends_process = d_.failure == crashes || d_.failure == hangs;
+    if (d_.failure == wrong || ends_process) {
+      for (const auto kind : {Rule::Kind::common_input, Rule::Kind::rare_input, Rule::Kind::chance_input})
+        std::ranges::move(detected(kind, q), std::back_inserter(d_.meets));
+    }
+    const bool is_about_message = d_.rule.is_about_framing && d_.failure == wrong && !d_.is_refusal;
+    if (const std::string message = is_about_message ? message_in(c_, step_) : ""; !message.empty())
+      d_.detail += ", for " + message;
+    const bool has_place = d_.rule.detect != nullptr && (d_.failure <= lenient || ends_process);
+    const std::string place = has_place ? d_.rule.detect(q).value_or("") : "";
+    if (place.empty()) return;
+    // That it was taken or refused is in the title.
+    d_.detail = d_.failure == accepts || d_.failure == lenient || (d_.failure == wrong && d_.is_refusal)
+                    ? place
+                    : place + "; " + d_.detail;
+  }
+
   [[nodiscard]] bool is_premise() const {
     return step_ + 1 < std::ssize(c_.steps) && std::ranges::any_of(c_.checks, [&](const Check& check) {
              return check.step == step_ && check.otherwise == Verdict::not_applicable;
@@ -144,6 +181,7 @@ class Diagnoser {
 
   // A wrong signature that is valid for the message, or malformed, does not come from the way that M′ is built.
   [[nodiscard]] bool is_beside_the_point(const StepValues& q) {
+    if (c_.rule.shapes_public_key && has_right_public_key_) return true;
     if (!c_.rule.is_about_framing || q.call.op != Op::sign || q.status != Status::ok) return false;
     const auto keys = oracle_.keys_used(q);
     if (!keys || d_.failure != FailureKind::wrong) return false;
@@ -159,8 +197,7 @@ class Diagnoser {
   }
 
   // A constructed case knows what it is about. For the others, the inputs have to tell.
-  void name() {
-    const StepValues q(c_, step_);
+  void name(const StepValues& q) {
     if (d_.failure == FailureKind::changes_input) {
       const bool is_known = named<Field>(d_.step->reply.changed).has_value();
       d_.rule = {interned("changes-" + (is_known ? d_.step->reply.changed : "input"))};
@@ -172,7 +209,10 @@ class Diagnoser {
       return name_after_operation(true);
     }
     if (keeps_its_rule_ || d_.culprit == nullptr || !q.is_whole || d_.failure == FailureKind::misbehaves) return;
-    if (suite_.is_constructed && c_.rule.kind != Rule::Kind::operation && !is_premise() && !is_beside_the_point(q))
+    // A case that repeats a call on bad input may end at the first, for which that input's rule is the better name.
+    const bool repeats_bad_input = q.call.repeat.count > 0 && flaw_of(q);
+    if (suite_.is_constructed && c_.rule.kind != Rule::Kind::operation && !is_premise() && !repeats_bad_input &&
+        !is_beside_the_point(q))
       return;
     const bool takes_bad_input = d_.failure == FailureKind::accepts || d_.failure == FailureKind::lenient;
     const bool is_forgery = takes_bad_input && d_.op == Op::verify;
@@ -193,6 +233,7 @@ class Diagnoser {
   Diagnosis d_{};
   int step_ = -1;
   bool keeps_its_rule_ = false;
+  bool has_right_public_key_ = false;
 };
 
 }  // namespace

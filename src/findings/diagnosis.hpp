@@ -12,6 +12,8 @@ struct Diagnosis {
   const Record* record = nullptr;
   const Step* step = nullptr;  // the one at fault, or else the one that decided; null only in a forged bundle
   std::string detail;
+  std::string predicate;   // for the title, where the rule's words would not name the part
+  std::string wrong_part;  // of a generated key, if only one is wrong
 
   // Joining looks only at the rest.
   Impl culprit = nullptr;  // null if it is not known which side of a pair is wrong
@@ -27,8 +29,14 @@ struct Diagnosis {
   bool is_refusal = false;       // the step gave no result
   bool in_container = false;     // the case is about a key file or a certificate
   bool reads_an_export = false;  // of the first party
+  bool is_unusable = false;      // a public key or a signature that it made is no good to other libraries
+  bool holds_wrong_key = false;  // a key file that it wrote is right but for the key
+  // How many exchanges failed like this, where others of the same pair passed. Their messages and contexts vary.
+  std::uint64_t odd_exchanges = 0;
+  bool passes_exchanges = false;  // at least some, in this set
   Deviations deviations;
   std::vector<Rule> properties;  // the common inputs that a general failure had, the rarest first
+  std::vector<Rule> meets;       // all rules of valid input that a wrong result, a crash or a hang had
 
   [[nodiscard]] const Deviation* proven() const {
     return !deviations.empty() && deviations.front().proven ? deviations.data() : nullptr;
@@ -60,8 +68,15 @@ struct Impact {
 // "liboqs 0.13.0", or the user's own label.
 [[nodiscard]] std::string display_name(const Implementation& impl);
 
-// "accepts ML-DSA signatures whose z is out of range", or a whole sentence for a pair. `ops` are all in which it shows.
-[[nodiscard]] std::string predicate_of(const Diagnosis& d, const std::set<Op>& ops);
+// How far a finding goes.
+struct Extent {
+  std::set<Op> ops;
+  bool is_partial = false;     // most cases of its rule pass
+  std::string_view condition;  // under which alone a deviation shows: " in the prehash interface"
+};
+
+// "accepts ML-DSA signatures whose z is out of range", or a whole sentence for a pair.
+[[nodiscard]] std::string predicate_of(const Diagnosis& d, const Extent& extent);
 [[nodiscard]] std::string clause_of(const Diagnosis& d);
 
 }  // namespace pqtrial

@@ -8,14 +8,12 @@
 #include "findings/joining.hpp"
 #include "findings/labels.hpp"
 #include "suites/catalogue.hpp"
+#include "suites/rules.hpp"
 
 namespace pqtrial {
 namespace {
 
 constexpr std::size_t kMaxListed = 8;
-// With fewer, a rare failure may be most of them by chance.
-constexpr std::uint64_t kEnoughCases = 8;
-
 struct Explained : Diagnosis, Joined {
   const Symptom* symptom;
 };
@@ -46,27 +44,79 @@ std::set<BrokenRule> rules_of(const std::vector<Explained>& members, const Tally
   return rules;
 }
 
+// Both kinds of family give the rule one id.
+bool passed_exchanges(const Cell& cell) {
+  const auto counts = cell.rules.find(rules::kSignatureExchange.id);
+  return counts != cell.rules.end() && counts->second[Verdict::pass] > 0;
+}
+
+// The member that stands for the finding. Where only its input names the finding, it takes that input's rule.
+Explained shown_of(const std::vector<Explained>& members) {
+  Explained shown = *std::ranges::min_element(members, {}, rank);
+  const auto input = std::ranges::find(shown.meets, shown.root.cause, &Rule::id);
+  if (shown.own != shown.root && input != shown.meets.end()) {
+    shown.rule = *input;
+    shown.is_general = false;
+  }
+  return shown;
+}
+
+// A deviation that is right for other calls must not be stated for all.
+std::string_view condition_of(const std::vector<Explained>& members) {
+  const auto deviant = filtered(members, [](const Explained& m) { return !m.deviations.empty(); });
+  const auto all_meet = [&](const Rule& rule) {
+    return std::ranges::all_of(deviant, [&](const Explained& m) {
+      return m.failure != FailureKind::wrong || std::ranges::count(m.meets, rule) > 0;
+    });
+  };
+  std::uint64_t exchanges = 0;
+  for (const Explained& m : deviant) exchanges += m.odd_exchanges;
+  if (exchanges >= kEnoughCases && all_meet(rules::kEmptyContext)) return " when the context is empty";
+  const auto is_prehash = [](const Explained& m) { return m.interface == Interface::prehash; };
+  const auto is_about_prehash = [](const Explained& m) { return m.deviations[0].cause->is_about_prehash; };
+  return std::ranges::all_of(deviant, is_prehash) && std::ranges::none_of(deviant, is_about_prehash)
+             ? " for prehashed messages"
+             : "";
+}
+
+Extent extent_of(const Explained& shown, const std::vector<Explained>& members, const Tally& tally) {
+  Extent extent{.ops = {shown.op}};
+  std::uint64_t failed = 0;
+  for (const Explained& m : members) {
+    // Key files and key checks only follow from an operation on ordinary input.
+    if (m.is_general || !shown.is_general) extent.ops.insert(m.op);
+    if (m.symptom->cell == shown.symptom->cell && m.record->trial.rule == shown.rule) failed += m.symptom->count;
+  }
+  if (shown.proven() != nullptr) extent.condition = condition_of(members);
+  if (shown.rule.kind == Rule::Kind::common_input && shown.record->trial.rule == shown.rule) {
+    extent.is_partial = 2 * failed <= tally.cells()[shown.symptom->cell].rules.at(shown.rule.id).applied();
+  }
+  return extent;
+}
+
 Finding finding_from(const std::vector<Explained>& members, const Tally& tally) {
-  const Explained& shown = *std::ranges::min_element(members, {}, rank);
+  const Explained shown = shown_of(members);
   Finding finding{shown.root.id(), shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(shown)};
   finding.clause = clause_of(shown);
   finding.detail = shown.detail;
   finding.smallest = shown.record;
   finding.rules = rules_of(members, tally);
-  std::set<Op> ops;
   std::set<std::string> corners;
   std::set<std::string> pairs;
   for (const Explained& m : members) {
     finding.sets.insert(m.set);
     finding.cases += m.symptom->count;
     finding.symptoms.push_back(m.symptom);
-    ops.insert(m.op);
-    const bool is_consequence = m.in_container || (shown.is_general && shown.proven() == nullptr);
+    const bool is_consequence = m.in_container || shown.proven() == nullptr;
     if (is_consequence && !m.is_general && m.rule != shown.rule) corners.emplace(m.rule.id);
     if (shown.culprit == nullptr) pairs.insert(labels_of(m.parties));
   }
   if (const Deviation* deviation = shown.proven()) finding.detail = deviation->explanation();
-  finding.predicate = predicate_of(shown, ops);
+  // Only a verifier's refusal is the result of a computation.
+  const bool computes_wrongly = shown.failure <= FailureKind::accepts && (!shown.is_refusal || shown.op == Op::verify);
+  if (computes_wrongly && shown.proven() == nullptr && !shown.rule.likely_cause.empty())
+    finding.detail += fmt::format("; the likely cause is {}", shown.rule.likely_cause);
+  finding.predicate = predicate_of(shown, extent_of(shown, members, tally));
   finding.title = shown.culprit != nullptr ? display_name(*shown.culprit) + ' ' + finding.predicate : finding.predicate;
   const auto listed = [](const auto& names) { return in_words({names.begin(), names.end()}, kMaxListed); };
   if (!corners.empty()) finding.detail += "; these rules fail with it: " + listed(corners);
@@ -79,6 +129,11 @@ Finding finding_from(const std::vector<Explained>& members, const Tally& tally) 
 std::string Finding::in_short() const { return impact.words() + (remarks.empty() ? "" : " ") + joined(remarks, " "); }
 
 std::vector<Finding> findings_of(const Tally& tally) {
+  std::set<std::pair<Impl, const ParameterSet*>> passing;
+  for (const Cell& cell : tally.cells()) {
+    if (!passed_exchanges(cell)) continue;
+    for (const Impl impl : cell.impls) passing.emplace(impl, cell.set);
+  }
   Oracle oracle;
   std::vector<const Symptom*> symptoms;
   std::vector<Diagnosis> diagnoses;
@@ -87,6 +142,11 @@ std::vector<Finding> findings_of(const Tally& tally) {
     symptoms.push_back(&symptom);
     Diagnosis& d = diagnoses.emplace_back(diagnose(symptom.smallest, oracle));
     const Cell& cell = tally.cells()[symptom.cell];
+    d.passes_exchanges = passing.contains({d.culprit, d.set});
+    const auto takes_contexts = [&](Impl impl) { return impl->can(d.set->family, Feature::context); };
+    if (symptom.smallest.trial.rule == rules::kSignatureExchange && passed_exchanges(cell) &&
+        std::ranges::all_of(cell.impls, takes_contexts))
+      d.odd_exchanges = symptom.count;
     if (d.failure == FailureKind::accepts) {
       d.is_systematic =
           suite_named(cell.suite).sweeps_changes && 2 * cell.counts[Verdict::accepted_invalid] > cell.counts.total();

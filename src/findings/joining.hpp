@@ -5,6 +5,9 @@
 
 namespace pqtrial {
 
+// With fewer failures, what they have in common may be chance.
+inline constexpr std::uint64_t kEnoughCases = 8;
+
 struct FindingKey {
   Impl culprit;  // null for a pair
   const Family* family;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/implementation.hpp"
+#include "model/value.hpp"
 
 namespace pqtrial {
 
@@ -21,7 +22,16 @@ using Sets = std::set<const ParameterSet*>;
 // "z[3], coefficient 255 (byte 2,333)". Bits count from the least significant of the first byte.
 [[nodiscard]] std::string place_of_bit(const ParameterSet& set, Field field, std::size_t bit);
 
-// "sig first differs in c̃ (byte 0)", or that its length does. Empty if they are equal.
+// The name of the part that has this byte, or else the field's.
+[[nodiscard]] std::string part_at(const ParameterSet& set, Field field, std::size_t byte);
+// The name of the one part in which two values differ, without its index: "z", "ŝ". Empty if they differ in several.
+[[nodiscard]] std::string only_wrong_part(const ParameterSet& set, Field field, ByteView actual, ByteView expected);
+// "XORed with 01 at c̃ (byte 0)", of a value of `size` bytes.
+[[nodiscard]] std::string describe_edit(const Edit& edit, const ParameterSet& set, Field field, std::size_t size);
+// All of up to 32 bytes, and else the first 16.
+[[nodiscard]] std::string shortened(ByteView bytes);
+
+// "sig first differs in c̃ (byte 0): 1f20a3b4…, not 07d1c2e9…", or that its length does. Empty if they are equal.
 [[nodiscard]] std::string first_difference(const ParameterSet& set, Field field, ByteView actual, ByteView expected);
 
 }  // namespace pqtrial

@@ -17,28 +17,41 @@ std::string misbehaviour(const Diagnosis& d, const std::string& where) {
   if (check != nullptr && check->kind == Check::Kind::differs) return "repeats its randomness in " + where;
   if (check != nullptr && check->kind == Check::Kind::equals) return "answers the same call differently in " + where;
   if (check != nullptr && check->observation == Observation::leaked) return "leaks memory in " + where;
+  if (check != nullptr && check->observation == Observation::distinct && check->kind == Check::Kind::at_most)
+    return "gives different results when threads share a key in " + where;
   return fmt::format("misbehaves on {}", d.rule.about);
 }
 
-std::string wrongness(const Diagnosis& d, const Family* family, const std::string& where) {
+std::string wrongness(const Diagnosis& d, const Extent& extent, const std::string& where) {
+  const Family* family = d.set->family;
+  if (!d.predicate.empty()) return d.predicate;
   const bool refuses = d.step != nullptr && d.step->reply.status == Status::refused;
   if (d.culprit->role == Implementation::Role::recorded && d.step != nullptr && d.step->impl != d.culprit) {
     return fmt::format("made {}", d.rule.about);
   }
-  if (!d.is_general) return fmt::format("{} {}", refuses ? "refuses" : "gives a wrong result for", d.rule.about);
+  if (refuses && d.op == Op::keygen && d.step->call.inputs.empty()) {
+    return fmt::format("refuses to generate {} keys without a seed", family->name);
+  }
+  if (!d.is_general) {
+    return fmt::format("{} {}{}", refuses ? "refuses" : "gives a wrong result for", extent.is_partial ? "some " : "",
+                       d.rule.about);
+  }
+  if (!d.wrong_part.empty() && extent.ops.size() == 1)
+    return fmt::format("gives a wrong {} in {}", d.wrong_part, where);
   if (!refuses) return "gives wrong results in " + where;
   return d.op == Op::verify ? fmt::format("refuses valid {} signatures", family->name)
                             : "refuses valid input in " + where;
 }
 
-std::string predicate(const Diagnosis& d, const std::set<Op>& ops) {
+std::string predicate(const Diagnosis& d, const Extent& extent) {
   const Family* family = d.set->family;
-  if (const Deviation* deviation = d.proven()) return fmt::format(fmt::runtime(deviation->cause->title), family->name);
-  const std::string where = fmt::format("{} {}", family->name, operation_names(ops));
+  if (const Deviation* deviation = d.proven())
+    return fmt::format(fmt::runtime(deviation->cause->title), family->name).append(extent.condition);
+  const std::string where = fmt::format("{} {}", family->name, operation_names(extent.ops));
   const std::string place = d.is_general ? "in " + where : fmt::format("on {}", d.rule.about);
   switch (d.failure) {
     case FailureKind::wrong:
-      return wrongness(d, family, where);
+      return wrongness(d, extent, where);
     case FailureKind::accepts:
     case FailureKind::lenient:
       return d.is_general ? fmt::format("accepts invalid {} signatures", family->name)
@@ -69,8 +82,8 @@ std::string display_name(const Implementation& impl) {
   return std::string(trimmed(fmt::format("{} {}", name, is_own ? impl.version : release->second)));
 }
 
-std::string predicate_of(const Diagnosis& d, const std::set<Op>& ops) {
-  return d.culprit == nullptr ? fmt::format("Libraries disagree on {}", d.rule.about) : predicate(d, ops);
+std::string predicate_of(const Diagnosis& d, const Extent& extent) {
+  return d.culprit == nullptr ? fmt::format("Libraries disagree on {}", d.rule.about) : predicate(d, extent);
 }
 
 std::string clause_of(const Diagnosis& d) {

@@ -30,6 +30,7 @@ struct Rule {
     invalid_input,     // where `detect` finds it, this rule names the failure, whatever the case was about
     rare_input,        // the same for valid input, unless the library accepted a forgery
     common_input,      // valid and common, so it names a failure only if its own cases fail too
+    chance_input,      // a corner that other cases meet by chance: the same, but only the diagnosis looks for it
     encoding,          // how a library writes a key
     invalid_artifact,  // a stored artifact that the reference refuses
   };
@@ -43,12 +44,15 @@ struct Rule {
   Severity severity = Severity::high;  // at most
   std::optional<Op> depends_on;        // it repeats that operation's work, and so fails with it
   Detection (*detect)(const StepValues&) = nullptr;
-  bool is_about_framing = false;  // of the message; a wrong signature that is valid has another cause
-  bool has_crafted_keys = false;  // they are consistent, but key generation could not make them
-  bool is_hostile = false;        // its input is valid, but no honest party sends it
-  bool may_be_refused = false;    // the document allows a refusal as well as the exact result
-  bool has_premise = false;       // its cases start with a step that another rule judges
-  std::string_view hands_over;    // what passes from one library to the other, for `compare`
+  bool is_about_framing = false;   // of the message; a wrong signature that is valid has another cause
+  bool has_crafted_keys = false;   // they are consistent, but key generation could not make them
+  bool is_hostile = false;         // its input is valid, but no honest party sends it
+  bool may_be_refused = false;     // the document allows a refusal as well as the exact result
+  bool has_premise = false;        // its cases start with a step that another rule judges
+  std::string_view hands_over;     // what passes from one library to the other, for `compare`
+  bool shapes_public_key = false;  // so a key generation that gets this key right has another fault
+  std::string_view explains;       // the id of a rule that tests the same code, and so fails with this one
+  std::string_view likely_cause;   // a noun phrase
 
   // One rule may have several wordings.
   bool operator==(const Rule& other) const { return id == other.id; }

@@ -7,9 +7,11 @@ namespace pqtrial::rules {
 
 using enum Rule::Kind;
 
+Detection has_wrong_length(const StepValues& step, std::initializer_list<Field> fields);
+
 template <Field... fields>
 Rule length_rule(FamilyFilter families, std::string_view id, Citation clause, std::string_view about) {
-  const auto detect = [](const StepValues& q) { return found_if(((q.has(fields) && !q.has_whole(fields)) || ...)); };
+  const auto detect = [](const StepValues& q) { return has_wrong_length(q, {fields...}); };
   return declare(families, id, clause, about, {.kind = invalid_input, .detect = detect});
 }
 
@@ -62,7 +64,8 @@ inline const Rule kPrehash =
     declare(signature_family, "prehash", &Clauses::prehash, "prehashed messages",
             {.kind = common_input,
              .detect = [](auto& q) { return found_if(q.call.interface == Interface::prehash); },
-             .is_about_framing = true});
+             .is_about_framing = true,
+             .likely_cause = "the OID or the digest that goes into M′"});
 inline const Rule kGivenRandomness =
     declare(signature_family, "given-randomness", &Clauses::given_randomness, "signing with given randomness",
             {.kind = common_input, .detect = [](auto& q) { return found_if(q.has(Field::rnd)); }});
@@ -71,7 +74,8 @@ inline const Rule kContext = declare(signature_family, "context", &Clauses::exch
                                       .detect = [](auto& q) { return found_if(!q.in(Field::ctx).empty()); },
                                       .is_about_framing = true});
 inline const Rule kEmptyContext =
-    declare(signature_family, "empty-context", "", "", {.kind = common_input, .detect = has_empty<Field::ctx>});
+    declare(signature_family, "empty-context", &Clauses::exchange, "the empty context in {}",
+            {.kind = common_input, .detect = has_empty<Field::ctx>});
 
 // Changed outputs.
 inline const Rule kRejection =

@@ -1,4 +1,5 @@
 #include "suites/suite.hpp"
+#include "base/text.hpp"
 #include "reference/reference.hpp"
 #include "suites/rules.hpp"
 
@@ -144,6 +145,16 @@ void allow_repaired(Case& c, const std::vector<Value>& repaired) {
     c.expect_different(exact.actual, signature, Verdict::not_applicable, c.set->family->hints->how_repaired);
   }
   c.checks.push_back(exact);
+}
+
+Detection rules::has_wrong_length(const StepValues& step, std::initializer_list<Field> fields) {
+  for (const Field field : fields) {
+    if (!step.has(field) || step.has_whole(field)) continue;
+    const auto size = size_of(step.set, field);
+    return fmt::format("{} has {}, {}", name_of(field), counted(step.in(field).size(), "byte"),
+                       size ? "not " + with_commas(*size) : "and may have 255 at most");
+  }
+  return std::nullopt;
 }
 
 const Rule& rules::of_operation(Op op) {

@@ -69,6 +69,51 @@ def test_one_fault_is_one_finding(pqtrial, fault, set_name, cause, words):
     assert words in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("fault", "set_name", "predicate", "detail"),
+    [
+        (
+            "kem-z-is-d",
+            "ML-KEM-512",
+            "gives a wrong z in ML-KEM key generation",
+            r"z \(byte 1,600\): \w{8}…, not \w{8}…",
+        ),
+        ("kem-secret-negative", "ML-KEM-512", "gives a wrong ŝ in ML-KEM key generation", "first differs in ŝ"),
+        ("random-z-constant", "ML-KEM-512", "repeats its randomness in ML-KEM key generation", "give the same z$"),
+        ("kem-long-ciphertext", "ML-KEM-512", "accepts ML-KEM ciphertexts of the wrong length", "769 bytes, not 768"),
+        ("leak-sign", "ML-DSA-44", "leaks memory in ML-DSA signing", r"signing leaks \d+ bytes in each call"),
+        ("dsa-s2-unchecked", "ML-DSA-44", "accepts ML-DSA private keys with a coefficient past η", r"^s2\[.*η is 2$"),
+        ("dsa-context-254", "ML-DSA-44", "refuses some messages with a context", "a context of 255 bytes"),
+        ("dsa-empty-context-refused", "ML-DSA-44", "refuses the empty context in ML-DSA", "with the empty context"),
+        (
+            "dsa-empty-context-bare",
+            "ML-DSA-44",
+            "offers ML-DSA's internal interface under the external name when the context is empty",
+            "M′ is the bare message",
+        ),
+        ("dsa-prehash-wrong-oid", "ML-DSA-44", "uses the wrong OID for a prehash in ML-DSA", "the OID of SHA2-256"),
+        ("dsa-prehash-unknown-oid", "ML-DSA-44", "gives a wrong result for some prehashed messages", "SHA2-512.*OID"),
+    ],
+)
+def test_a_finding_names_the_part(pqtrial, fault, set_name, predicate, detail):
+    result = pqtrial.run(*faulty(fault), "--set", set_name, "--keep", "findings")
+    (finding,) = json.loads(pqtrial("report", result.out, "--format", "json").stdout)["findings"]
+    assert finding["title"] == f"f {predicate}"
+    assert re.search(detail, finding["detail"]), finding
+
+
+def test_libgcrypt_refuses_only_what_is_empty_or_missing(pqtrial, peers):
+    peers("gcrypt")
+    result = pqtrial.run("--impl", "gcrypt", "--set", "ML-DSA", *QUICK)
+    findings = json.loads(pqtrial("report", result.out, "--format", "json").stdout)["findings"]
+    assert {finding["id"].rpartition("/")[2]: finding["title"].split(" ", 2)[2] for finding in findings} == {
+        "empty-context": "refuses the empty context in ML-DSA",
+        "empty-message": "refuses empty messages",
+        "fresh-randomness": "refuses to generate ML-DSA keys without a seed",
+        "long-message-crash": "crashes on long messages",
+    }
+
+
 def test_the_reference_says_which_side_of_each_pair_is_wrong(pqtrial):
     sides = (*faulty("none", "good"), *faulty("dsa-internal-interface", "bare"), *faulty("dsa-mask-without-key", "odd"))
     result = pqtrial.run(*sides, "--set", "ML-DSA", "--suite", "interop", *QUICK)

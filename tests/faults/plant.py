@@ -13,6 +13,8 @@ The .toml files beside this one hold the faults. Each [[site]] is a place in one
     fault.ID  [the set to try it on, the cause in the id of the finding that `standard` must report, what goes wrong,
                C++ that may use planted.hpp]
 
+A fault may give no other finding. For one that gives several, list their causes with spaces between.
+
 Each text must occur exactly once, whatever its line breaks; otherwise this script fails, and the build with it.
 """
 
@@ -30,21 +32,22 @@ class Fault:
     id: str
     table: str
     set: str
-    finding: str
+    causes: tuple[str, ...]
     what: str
     code: str
     site: dict[str, Any]
 
-    def is_among(self, ids: Iterable[str]) -> bool:
-        return any(each.startswith("faulty/") and each.endswith(f"/{self.finding}") for each in ids)
+    def gives_exactly(self, ids: Iterable[str]) -> bool:
+        found = sorted((each.partition("/")[0], each.rpartition("/")[2]) for each in ids)
+        return found == sorted(("faulty", cause) for cause in self.causes)
 
 
 def load_faults() -> list[Fault]:
     return [
-        Fault(name, table.stem, set_name, finding, what, code, site)
+        Fault(name, table.stem, set_name, tuple(causes.split()), what, code, site)
         for table in sorted(Path(__file__).parent.glob("*.toml"))
         for site in tomllib.loads(table.read_text("utf-8"))["site"]
-        for name, (set_name, finding, what, code) in site["fault"].items()
+        for name, (set_name, causes, what, code) in site["fault"].items()
     ]
 
 

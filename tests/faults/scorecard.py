@@ -30,7 +30,7 @@ caught**.
 
 Each fault runs under the `standard` profile and the default seed, on the one set that its row names, with no vector
 files. A cell says `FAIL`, or `LENIENT` where the standard lets the check happen elsewhere and only `--strict` fails.
-**Finding** is the cause that the run must [report](findings.md), with the number of further findings for the one fault.
+**Finding** has the cause of each finding that the run [reports](findings.md).
 
 **NIST** is `run --suite vectors` on the ACVP files of `{vectors}`, for all three sets of ML-KEM or ML-DSA. It
 leaves out SLH-DSA, whose signing and verification files are not in that folder, and X-Wing, for which NIST has none.
@@ -42,7 +42,7 @@ cmake --build build --target faulty-reference
 python3 tests/faults/scorecard.py build PATH/TO/ACVP/FILES
 ```
 
-`tests/e2e/test_faults.py` checks each fault's finding. [Contributing](../CONTRIBUTING.md) says how to add one.
+`tests/e2e/test_faults.py` fails on any other finding. [Contributing](../CONTRIBUTING.md) says how to add one.
 """
 
 
@@ -71,9 +71,9 @@ def trial(build: Path, fault: Fault, *options: str) -> tuple[dict[str, str], lis
 
 def score(build: Path, vectors: Path, fault: Fault) -> dict[str, str]:
     caught, findings = trial(build, fault, "--set", fault.set)
-    if not fault.is_among(findings):
-        sys.exit(f"{fault.id}: {fault.finding} is not among {findings}")
-    finding = f"`{fault.finding}`" + (f" +{len(findings) - 1}" if len(findings) > 1 else "")
+    if not fault.gives_exactly(findings):
+        sys.exit(f"{fault.id}: its findings are {findings}, not {fault.causes}")
+    finding = ", ".join(f"`{cause}`" for cause in fault.causes)
     row = {suite: caught.get(suite, "") for suite in SUITES} | {"Finding": finding, "NIST": "not run"}
     if fault.set.startswith("ML-"):
         family = fault.set.rpartition("-")[0]
@@ -94,6 +94,7 @@ def main(build: Path, vectors: Path) -> None:
     summary = [summary_line("`standard`, with no vector files", [any(row[s] for s in SUITES) for row in rows])]
     summary += [summary_line(f"`{suite}` alone", [bool(row[suite]) for row in rows]) for suite in SUITES]
     summary += [summary_line("NIST's vectors", [bool(row["NIST"]) for row in rows if row["NIST"] != "not run"])]
+    summary += [summary_line("`standard`, as exactly one finding", [len(fault.causes) == 1 for fault in faults])]
     lines = [INTRODUCTION.format(total=len(faults), summary="\n".join(summary), vectors=vectors.name).rstrip()]
     for table, heading in HEADINGS.items():
         lines += ["", f"## {heading}", "", f"| Fault | What goes wrong | Breaks | Set | {' | '.join(rows[0])} |"]

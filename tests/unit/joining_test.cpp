@@ -43,6 +43,15 @@ void of_a_pair(Diagnosis& d) {
 Change with(const Rule& property) {
   return [&](Diagnosis& d) { d.properties.push_back(property); };
 }
+void unusable(Diagnosis& d) { d.is_unusable = true; }
+void wrong_key(Diagnosis& d) { d.holds_wrong_key = true; }
+void beside_passes(Diagnosis& d) { d.passes_exchanges = true; }
+Change exchanges(std::uint64_t count) {
+  return [count](Diagnosis& d) { d.odd_exchanges = count; };
+}
+Change meeting(std::string_view rule) {
+  return [rule](Diagnosis& d) { d.meets.push_back(stored_rule(*d.set->family, rule, {}, {})); };
+}
 Change like(const Cause& cause, bool is_proven) {
   return [&cause, is_proven](Diagnosis& d) { d.deviations.push_back({&cause, "so", is_proven}); };
 }
@@ -98,6 +107,66 @@ std::vector<Row> rows() {
         {symptom(kDsa, "key-check", Op::check), "a/ML-DSA/keygen"},
         {symptom(kKem, "keygen", Op::keygen), "a/ML-KEM/keygen"},
         {symptom(kKem, "key-check", Op::check), "a/ML-KEM/key-check"}}},
+      {"a corner that names one operation's failures names another's",
+       {{symptom(kKem, "keygen", Op::keygen), "a/ML-KEM/sample-ntt"},
+        {symptom(kKem, "sample-ntt", Op::keygen), "a/ML-KEM/sample-ntt"},
+        {symptom(kKem, "encaps", Op::encaps), "a/ML-KEM/sample-ntt"},
+        {symptom(kKem, "sample-ntt", Op::encaps), "a/ML-KEM/sample-ntt"},
+        {symptom(kKem, "extreme-key", Op::encaps), "a/ML-KEM/sample-ntt"}}},
+      {"a rule joins an input that all its failures have",
+       {{symptom(kDsa, "prehash", Op::verify, wrong, {meeting("prehash")}), "a/ML-DSA/prehash"},
+        {symptom(kDsa, "decompose", Op::verify, wrong, {meeting("prehash")}), "a/ML-DSA/prehash"},
+        {symptom(kDsa, "hint-layout", Op::verify, wrong, {meeting("prehash")}), "a/ML-DSA/hint-layout"},
+        {symptom(kDsa, "hint-layout", Op::verify), "a/ML-DSA/hint-layout"}}},
+      {"but only if that input's own cases fail in the same way",
+       {{symptom(kDsa, "decompose", Op::verify, wrong, {meeting("prehash")}), "a/ML-DSA/decompose"},
+        {symptom(kDsa, "prehash", Op::verify, crashes), "a/ML-DSA/prehash-crash"},
+        {symptom(kDsa, "prehash", Op::sign), "a/ML-DSA/prehash"}}},
+      {"empty inputs name an ordinary failure",
+       {{symptom(kDsa, "sign", Op::sign, wrong, {systematic, beside_passes, meeting("empty-context")}),
+         "a/ML-DSA/empty-context"},
+        {symptom(kDsa, "verify", Op::verify, wrong, {exchanges(7), meeting("empty-context")}),
+         "a/ML-DSA/empty-context"},
+        {symptom(kDsa, "verify", Op::verify, wrong, {exchanges(1), meeting("empty-message")}),
+         "a/ML-DSA/empty-message"}}},
+      {"not in a few exchanges",
+       {{symptom(kDsa, "sign", Op::sign, wrong, {systematic, beside_passes, meeting("empty-context")}),
+         "a/ML-DSA/sign"},
+        {symptom(kDsa, "sign", Op::sign, wrong, {exchanges(7), meeting("empty-context")}), "a/ML-DSA/sign"}}},
+      {"nor if other input fails too",
+       {{symptom(kDsa, "sign", Op::sign, wrong, {systematic, beside_passes, meeting("empty-context")}),
+         "a/ML-DSA/sign"},
+        {symptom(kDsa, "sign", Op::sign, wrong, {exchanges(50), meeting("empty-context")}), "a/ML-DSA/sign"},
+        {symptom(kDsa, "sign", Op::sign, wrong, {exchanges(1), meeting("context")}), "a/ML-DSA/sign"}}},
+      {"a corner that the ordinary case meets names it, if other input passes",
+       {{symptom("X-Wing", "encaps", Op::encaps, wrong, {systematic, beside_passes, meeting("secret-zero-byte")}),
+         "a/X-Wing/secret-zero-byte"},
+        {symptom("X-Wing", "encaps", Op::encaps, wrong, {of_b, systematic, meeting("secret-zero-byte")}),
+         "b/X-Wing/encaps"}}},
+      {"rules that test the same code",
+       {{symptom(kDsa, "hint-order", Op::verify, accepts), "a/ML-DSA/hint-order"},
+        {symptom(kDsa, "hint-repeated", Op::verify, accepts), "a/ML-DSA/hint-order"},
+        {symptom(kDsa, "hint-repeated", Op::verify, crashes), "a/ML-DSA/hint-repeated-crash"},
+        {symptom(kDsa, "hint-padding", Op::verify, accepts), "a/ML-DSA/hint-padding"}}},
+      {"a partial comparison explains a few forgeries",
+       {{symptom(kDsa, "forgery", Op::verify, accepts), "a/ML-DSA/commitment-hash"},
+        {symptom(kDsa, "commitment-hash", Op::verify, accepts), "a/ML-DSA/commitment-hash"}}},
+      {"and not most",
+       {{symptom(kDsa, "forgery", Op::verify, accepts, {systematic}), "a/ML-DSA/forgery"},
+        {symptom(kDsa, "commitment-hash", Op::verify, accepts), "a/ML-DSA/forgery"}}},
+      {"another function throughout",
+       {{symptom(kDsa, "keygen", Op::keygen, wrong, {systematic, unusable}), "a/ML-DSA/keygen"},
+        {symptom(kDsa, "sign", Op::sign, wrong, {systematic, unusable}), "a/ML-DSA/keygen"},
+        {symptom(kDsa, "verify", Op::verify, wrong, {systematic, refusal}), "a/ML-DSA/keygen"}}},
+      {"a valid signature or a right public key has a fault of its own",
+       {{symptom(kDsa, "sign", Op::sign, wrong, {systematic}), "a/ML-DSA/sign"},
+        {symptom(kDsa, "verify", Op::verify, wrong, {systematic, refusal}), "a/ML-DSA/verify"},
+        {symptom(kKem, "keygen", Op::keygen, wrong, {systematic}), "a/ML-KEM/keygen"},
+        {symptom(kKem, "encaps", Op::encaps, wrong, {systematic}), "a/ML-KEM/encaps"}}},
+      {"a rare wrong key explains a file's key, and not its form",
+       {{symptom(kKem, "keygen", Op::keygen), "a/ML-KEM/keygen"},
+        {symptom(kKem, "spki-encoding", Op::export_key, wrong, {in_container, wrong_key}), "a/ML-KEM/keygen"},
+        {symptom(kKem, "pkcs8-encoding", Op::export_key, wrong, {in_container}), "a/ML-KEM/pkcs8-encoding"}}},
       {"a certificate depends on verification",
        {{symptom(kDsa, "certificate", Op::verify_cert, wrong, {in_container}), "a/ML-DSA/verify"},
         {symptom(kDsa, "verify", Op::verify, wrong, {systematic}), "a/ML-DSA/verify"}}},

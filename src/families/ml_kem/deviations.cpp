@@ -14,9 +14,24 @@ reference::KeyPair draft_keygen(const kem::Parameters& p, ByteView seed) {
 // Kyber's last step, on K or, for a rejection, z.
 Bytes kyber_secret(ByteView secret, ByteView ct) { return kem::J(secret, kem::H(ct)); }
 
+constexpr Cause kUnreducedKey{"unreduced-key", "does not reduce the coefficients of the {} keys that it generates"};
+
+// Whether the vector at the start of a key is the right one modulo q, but is not encoded as that.
+bool is_unreduced(const kem::Parameters& p, ByteView key, ByteView right) {
+  if (key.size() != right.size()) return false;
+  const ByteView vector = key.first(384 * p.k);
+  right = right.first(vector.size());
+  return !same(vector, right) && same(kem::byte_encode(12, kem::byte_decode(12, vector)), right);
+}
+
 Deviations of_keygen(const StepValues& q, Oracle& oracle) {
   const ByteView seed = q.in(Field::seed);
   if (gave_keys(q, draft_keygen(kem::parameters(q.set), seed))) return proven(kDraft, "G takes d without k");
+  const reference::KeyPair& right = *oracle.keys(q.set, seed);
+  if (is_unreduced(kem::parameters(q.set), q.out(Field::pk), right.pk))
+    return proven(kUnreducedKey, "q is added to some coefficients of t̂");
+  if (is_unreduced(kem::parameters(q.set), q.out(Field::sk), right.sk))
+    return proven(kUnreducedKey, "q is added to some coefficients of ŝ");
   const bool is_swapped = gave_keys(q, oracle.keys(q.set, concat({seed.last(32), seed.first(32)})));
   return is_swapped ? proven(kSwappedSeeds, "the seed is read as z ‖ d") : Deviations{};
 }

@@ -14,27 +14,7 @@
 namespace pqtrial {
 namespace {
 
-constexpr std::size_t kShownBytes = 32;
 constexpr std::size_t kShownChecks = 12;
-
-std::string shortened(ByteView bytes) {
-  return bytes.size() <= kShownBytes ? to_hex(bytes) : to_hex(bytes.first(kShownBytes / 2)) + "…";
-}
-
-std::string describe(const Edit& edit, const ParameterSet& set, Field field, std::size_t size) {
-  if (edit.kind == Edit::Kind::append) return "with " + counted(edit.bytes.size(), "byte") + " added";
-  if (edit.kind == Edit::Kind::drop_attributes) return "without its PKCS#8 attributes";
-  if (edit.kind == Edit::Kind::skip) return fmt::format("from byte {} on", edit.at);
-  if (edit.kind == Edit::Kind::cut) {
-    return edit.at < 0 ? "cut by " + counted(0 - static_cast<std::uint64_t>(edit.at), "byte")
-                       : "cut to " + counted(edit.at, "byte");
-  }
-  const auto length = static_cast<std::int64_t>(std::max<std::size_t>(size, 1));
-  const bool flips = edit.kind == Edit::Kind::flip;
-  const int bit = flips && !edit.bytes.empty() ? std::countr_zero(edit.bytes[0]) % 8 : 0;
-  return fmt::format("{} {} at {}", flips ? "XORed with" : "overwritten with", shortened(edit.bytes),
-                     place_of_bit(set, field, 8 * ((edit.at % length + length) % length) + bit));
-}
 
 std::string source_of(const Value& value) {
   return value.is_output() ? fmt::format("step {}'s {}", value.step + 1, name_of(value.field)) : "the expected value";
@@ -55,7 +35,7 @@ std::string describe(const Case& c, const Input& input) {
   std::string text = value.is_output() ? source_of(value) : content_of(c, value);
   const Payload* payload = c.is_secret(value) ? nullptr : c.payload_of(value);
   if (payload == nullptr) return text;
-  for (const Edit& edit : value.edits) text += ", " + describe(edit, *c.set, input.field, payload->size());
+  for (const Edit& edit : value.edits) text += ", " + describe_edit(edit, *c.set, input.field, payload->size());
   return text;
 }
 

@@ -1,19 +1,48 @@
 // What both signature standards do to a message before they sign it: contexts, lengths and prehashes.
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "suites/edge/generators.hpp"
 
 namespace pqtrial::edge {
 namespace {
 
-Rule framing_rule(std::string_view id, std::string_view about, Citation cites) {
-  return declare(signature_family, id, cites, about, {.is_about_framing = true});
+// Lengths of M at which a hash first needs another block, or fills one.
+std::set<std::size_t> edges_of(const HashBlocks& hash) {
+  const auto& [prefix, block, padding] = hash;
+  std::set<std::size_t> lengths;
+  for (const std::size_t edge : {block - padding, block - padding + 1, block - 1, block, block + 1}) {
+    lengths.insert((edge + 2 * block - prefix) % block);
+  }
+  return lengths;
 }
 
-const Rule kMessage = framing_rule("message", "messages of particular lengths or contents", &Clauses::exchange);
-const Rule kLongMessage = framing_rule("long-message", "long messages", &Clauses::exchange);
-const Rule kInternalMessage =
-    framing_rule("internal-message", "unusual input to the internal interface", &Clauses::internal);
+std::vector<HashBlocks> message_hashes(const ParameterSet& set) {
+  const auto blocks = set.family->hints != nullptr ? set.family->hints->message_blocks : nullptr;
+  return blocks != nullptr ? blocks(set) : std::vector<HashBlocks>{};
+}
+
+// The context is hashed with the message, so it can move the end there too.
+Detection ends_at_block_edge(const StepValues& q) {
+  if (q.call.interface != Interface::pure || !q.has(Field::msg)) return std::nullopt;
+  const std::size_t size = q.in(Field::ctx).size() + q.in(Field::msg).size();
+  for (const HashBlocks& hash : message_hashes(q.set)) {
+    if (!edges_of(hash).contains(size % hash.size)) continue;
+    return fmt::format("the hashed input ends {} into a block of {}", counted((hash.prefix + size) % hash.size, "byte"),
+                       hash.size);
+  }
+  return std::nullopt;
+}
+
+const Rule kMessage =
+    declare(signature_family, "message", &Clauses::exchange, "messages of particular lengths or contents",
+            {.kind = Rule::Kind::chance_input, .detect = ends_at_block_edge, .is_about_framing = true});
+const Rule kLongMessage = declare(signature_family, "long-message", &Clauses::exchange, "long messages",
+                                  {.is_about_framing = true,
+                                   .explains = "changed-long-message",
+                                   .likely_cause = "a length or a buffer that is too small"});
+const Rule kInternalMessage = declare(signature_family, "internal-message", &Clauses::internal,
+                                      "unusual input to the internal interface", {.is_about_framing = true});
 const Rule kDomain{
     "domain-separation", {}, "signatures that were made for another context or interface", &Clauses::exchange};
 const Rule kChangedMessage{
@@ -86,18 +115,6 @@ void long_context(CaseBuilder& builder, const Notary& notary, Message message, s
   });
 }
 
-// Lengths of M at which a hash first needs another block, or fills one.
-std::set<std::size_t> block_edges(const ParameterSet& set) {
-  std::set<std::size_t> lengths;
-  if (set.family->hints->message_blocks == nullptr) return lengths;
-  for (const auto& [prefix, block, padding] : set.family->hints->message_blocks(set)) {
-    for (const std::size_t edge : {block - padding, block - padding + 1, block - 1, block, block + 1}) {
-      lengths.insert((edge + 2 * block - prefix) % block);
-    }
-  }
-  return lengths;
-}
-
 void context_cases(CaseBuilder& builder) {
   Notary notary(builder);
   const Value msg = builder.random("msg", 20);
@@ -152,7 +169,8 @@ void message_cases(CaseBuilder& builder) {
   notary.refuses({kChangedMessage, std::to_string(kLong)}, Message::pure(edited(original, Edit::flip(-1, 1)), none),
                  Text{Message::pure(original, none)}.framed());
   if (set.faster_twin.empty()) of_size(kLongMessage, (1 << 24) + 1, Depth::standard);
-  const std::set<std::size_t> edges = block_edges(set);
+  std::set<std::size_t> edges;
+  for (const HashBlocks& hash : message_hashes(set)) edges.merge(edges_of(hash));
   for (std::size_t size = 1; size <= 2 * 136; ++size) {
     of_size(kMessage, size, edges.contains(size) ? quick_if(!set.is_slow()) : sweep(builder));
   }

@@ -5,13 +5,21 @@
 
 namespace pqtrial::ml_dsa {
 
+// Whether verification, of the signature that the step took or made, meets either end of a range of Decompose.
+[[nodiscard]] Detection low_part_at_boundary(const StepValues& q);
+template <Op op>
+Detection meets_boundary(const StepValues& q) {
+  return q.call.op == op ? low_part_at_boundary(q) : std::nullopt;
+}
+
 inline constexpr std::string_view kSigning = "FIPS 204, Algorithm 7";
 inline constexpr Rule kSigningZ{"signing-z-bound", kSigning, "ML-DSA signing when z is at its bound"};
 inline constexpr Rule kSigningR0{"signing-r0-bound", kSigning, "ML-DSA signing when r0 is at its bound"};
 inline constexpr Rule kSigningCt0{"signing-ct0-bound", kSigning, "ML-DSA signing when c·t0 is at its bound"};
 inline constexpr Rule kHintCount{"signing-hint-count", kSigning, "ML-DSA signing when there are ω hints, or one more"};
-inline constexpr Rule kMakeHint{"make-hint", "FIPS 204, Algorithms 36 and 39",
-                                "ML-DSA signing when MakeHint meets a boundary"};
+inline const Rule kMakeHint =
+    declare(is_family, "make-hint", "FIPS 204, Algorithms 36 and 39", "ML-DSA signing when MakeHint meets a boundary",
+            {.kind = Rule::Kind::chance_input, .detect = meets_boundary<Op::sign>});
 inline constexpr Rule kSigningW{"signing-w-reduction", kSigning,
                                 "ML-DSA signing when a coefficient of w is 0 or q − 1"};
 inline constexpr Rule kLongLoop{"signing-long-loop", "FIPS 204, Algorithms 7 and 34",

@@ -9,33 +9,50 @@ namespace {
 
 enum class HintFlaw { none, repeated, order, padding, falls, too_many };
 
-// Which of the algorithm's tests fails.
-HintFlaw hint_flaw(const StepValues& q) {
+// Which of the algorithm's tests fails, and where.
+std::pair<HintFlaw, std::string> hint_flaw(const StepValues& q) {
   const dsa::Parameters& p = dsa::parameters(q.set);
-  if (!q.has_whole(Field::sig)) return HintFlaw::none;
+  if (!q.has_whole(Field::sig)) return {};
   const ByteView y = q.in(Field::sig).last(p.omega + p.k);
   const ByteView counters = y.last(p.k);
-  if (std::ranges::max(counters) > p.omega) return HintFlaw::too_many;
-  if (!std::ranges::is_sorted(counters)) return HintFlaw::falls;
-  std::size_t first = 0;
-  for (const std::size_t end : counters) {
-    const ByteView indices = y.subspan(first, end - first);
-    if (!std::ranges::is_sorted(indices)) return HintFlaw::order;
-    if (std::ranges::adjacent_find(indices) != indices.end()) return HintFlaw::repeated;
-    first = end;
+  if (const int most = std::ranges::max(counters); most > p.omega) {
+    return {HintFlaw::too_many, fmt::format("a counter of h is {}, and ω is {}", most, p.omega)};
   }
-  return std::ranges::all_of(y.subspan(first, p.omega - first), std::logical_not{}) ? HintFlaw::none
-                                                                                    : HintFlaw::padding;
+  if (const auto at = std::ranges::is_sorted_until(counters); at != counters.end()) {
+    return {HintFlaw::falls, fmt::format("the counter of h[{}] is {}, after {}", at - counters.begin(), at[0], at[-1])};
+  }
+  std::size_t first = 0;
+  for (int i = 0; i < p.k; ++i) {
+    const ByteView indices = y.subspan(first, counters[i] - first);
+    if (const auto at = std::ranges::is_sorted_until(indices); at != indices.end()) {
+      return {HintFlaw::order, fmt::format("h[{}] has index {} after {}; they must rise", i, at[0], at[-1])};
+    }
+    if (const auto at = std::ranges::adjacent_find(indices); at != indices.end()) {
+      return {HintFlaw::repeated, fmt::format("h[{}] has index {} twice", i, *at)};
+    }
+    first = counters[i];
+  }
+  for (int slot = counters.back(); slot < p.omega; ++slot) {
+    if (y[slot] != 0)
+      return {HintFlaw::padding, fmt::format("byte {} of h is padding, and is {}, not 0", slot, y[slot])};
+  }
+  return {};
 }
 
 template <HintFlaw flaw>
-Rule hint_rule(std::string_view id, std::string_view about) {
+Rule hint_rule(std::string_view id, std::string_view about, std::string_view explains = {}) {
+  const auto detect = [](const StepValues& q) {
+    auto [found, place] = hint_flaw(q);
+    return found == flaw ? Detection(std::move(place)) : std::nullopt;
+  };
   return declare(is_family, id, "FIPS 204, Algorithm 21", about,
-                 {.kind = Rule::Kind::invalid_input, .detect = [](auto& q) { return found_if(hint_flaw(q) == flaw); }});
+                 {.kind = Rule::Kind::invalid_input, .detect = detect, .explains = explains});
 }
 
 const Rule kRepeated = hint_rule<HintFlaw::repeated>("hint-repeated", "ML-DSA signatures that repeat a hint index");
-const Rule kOrder = hint_rule<HintFlaw::order>("hint-order", "ML-DSA signatures whose hint indices are out of order");
+// One comparison refuses both.
+const Rule kOrder =
+    hint_rule<HintFlaw::order>("hint-order", "ML-DSA signatures whose hint indices are out of order", kRepeated.id);
 const Rule kPadding = hint_rule<HintFlaw::padding>("hint-padding", "ML-DSA signatures whose hint padding is not zero");
 const Rule kFalls = hint_rule<HintFlaw::falls>("hint-counter-falls", "ML-DSA signatures in which a hint counter falls");
 const Rule kTooMany =

@@ -1,7 +1,7 @@
 // What the ML-DSA generators share.
 #pragma once
 
-#include "families/ml_dsa/edge/forger.hpp"
+#include "families/ml_dsa/edge/corners.hpp"
 
 namespace pqtrial::ml_dsa {
 
@@ -31,8 +31,10 @@ struct Issuer {
 
 inline constexpr Rule kZInside{"z-inside-bound", "FIPS 204, Algorithm 8",
                                "ML-DSA signatures whose z is just inside its bound"};
-inline constexpr Rule kDecompose{"decompose", "FIPS 204, Algorithm 36",
-                                 "ML-DSA signatures that meet a boundary of Decompose"};
+// MakeHint is defined by Decompose.
+inline const Rule kDecompose =
+    declare(is_family, "decompose", "FIPS 204, Algorithm 36", "ML-DSA signatures that meet a boundary of Decompose",
+            {.kind = Rule::Kind::chance_input, .detect = meets_boundary<Op::verify>, .explains = "make-hint"});
 inline constexpr Rule kHintLayout{"hint-layout", "FIPS 204, Algorithm 21",
                                   "ML-DSA signatures whose hints are unusual but well formed"};
 

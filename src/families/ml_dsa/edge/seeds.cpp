@@ -10,12 +10,14 @@ namespace {
 using reference::byte;
 using reference::Xof;
 
-constexpr Rule kRejNtt{"rej-ntt-poly", "FIPS 204, Algorithms 14 and 30",
-                       "ML-DSA keys whose matrix meets a corner of rejection sampling"};
+const Rule kRejNtt = declare(is_family, "rej-ntt-poly", "FIPS 204, Algorithms 14 and 30",
+                             "ML-DSA keys whose matrix meets a corner of rejection sampling",
+                             {.shapes_public_key = true, .likely_cause = "the comparison with q in RejNTTPoly"});
 constexpr Rule kRejBounded{"rej-bounded-poly", "FIPS 204, Algorithm 31",
                            "ML-DSA seeds whose secrets need unusually many bytes"};
-constexpr Rule kTReduction{"t-reduction", "FIPS 204, Algorithms 6 and 35",
-                           "ML-DSA seeds for which t is next to 0 mod q"};
+const Rule kTReduction =
+    declare(is_family, "t-reduction", "FIPS 204, Algorithms 6 and 35", "ML-DSA seeds for which t is next to 0 mod q",
+            {.likely_cause = "no reduction of t before Power2Round"});
 
 // FIPS 204, Algorithm 30.
 void rej_ntt_hits(CornerHits& hits, ByteView rho, int r, int s) {

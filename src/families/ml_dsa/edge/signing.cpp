@@ -7,7 +7,22 @@
 namespace pqtrial::ml_dsa {
 namespace {
 
-constexpr Rule kSecretRange{"secret-range", kNoKeyCheck, "ML-DSA private keys with a coefficient past η"};
+Detection secret_out_of_range(const StepValues& q) {
+  if (!q.has_whole(Field::sk)) return std::nullopt;
+  const dsa::Parameters& p = dsa::parameters(q.set);
+  const dsa::PrivateKey key = dsa::sk_decode(p, q.in(Field::sk));
+  for (const auto& [name, s] : {std::pair{"s1", &key.s1}, {"s2", &key.s2}}) {
+    for (std::size_t n = 0; n < 256 * s->size(); ++n) {
+      const std::int32_t value = (*s)[n / 256][n % 256];
+      if (std::abs(value) > p.eta)
+        return fmt::format("{}[{}], coefficient {}, is {}, and η is {}", name, n / 256, n % 256, value, p.eta);
+    }
+  }
+  return std::nullopt;
+}
+
+const Rule kSecretRange = declare(is_family, "secret-range", kNoKeyCheck,
+                                  "ML-DSA private keys with a coefficient past η", {.detect = secret_out_of_range});
 const Rule kInconsistent =
     formats::kInconsistentSk.reworded("ML-DSA private keys whose t0 or tr does not follow from their secrets");
 const Rule kExtremeSecret =

@@ -21,13 +21,25 @@ Detection z_out_of_range(const StepValues& q) {
   return std::nullopt;
 }
 
+Vector low_parts(const dsa::Parameters& p, ByteView pk, const dsa::Signature& signature) {
+  const auto [rho, t1] = dsa::pk_decode(p, pk);
+  const Poly c = dsa::sample_in_ball(p, signature.c_tilde);
+  return dsa::low_bits(p, dsa::w_approx(dsa::expand_a(p, rho), t1, c, signature.z));
+}
+
+// Empty if the step has no whole key.
+Bytes public_key_in(const StepValues& q) {
+  if (q.has_whole(Field::pk)) return to_bytes(q.in(Field::pk));
+  if (q.has_whole(Field::seed)) return reference::keygen(q.set, q.in(Field::seed))->pk;
+  return reference::public_key(q.set, q.in(Field::sk)).value_or(Bytes{});
+}
+
 Detection hint_on_zero(const StepValues& q) {
   const dsa::Parameters& p = dsa::parameters(q.set);
   const auto signature = signature_in(q);
   if (!signature || !q.has_whole(Field::pk)) return std::nullopt;
-  const auto& [c_tilde, z, h] = *signature;
-  const auto [rho, t1] = dsa::pk_decode(p, q.in(Field::pk));
-  const auto low = dsa::low_bits(p, dsa::w_approx(dsa::expand_a(p, rho), t1, dsa::sample_in_ball(p, c_tilde), z));
+  const Vector& h = signature->h;
+  const Vector low = low_parts(p, q.in(Field::pk), *signature);
   for (int n = 0; n < 256 * p.k; ++n) {
     if (h[n / 256][n % 256] == 0 || low[n / 256][n % 256] != 0) continue;
     return fmt::format("h[{}], coefficient {}, is 1 where r0 is 0, so UseHint must step down", n / 256, n % 256);
@@ -42,8 +54,10 @@ const Rule kZeroLow =
             {.kind = Rule::Kind::rare_input, .detect = hint_on_zero});
 constexpr Rule kZPattern{"z-pattern", "FIPS 204, Algorithm 8",
                          "ML-DSA signatures whose z is large throughout, or zero"};
-constexpr Rule kCommitment{"commitment-hash", "FIPS 204, Algorithm 8",
-                           "ML-DSA signatures whose commitment hash is partly wrong"};
+// Any changed signature has a chance to pass a partial comparison.
+const Rule kCommitment = declare(is_family, "commitment-hash", "FIPS 204, Algorithm 8",
+                                 "ML-DSA signatures whose commitment hash is partly wrong",
+                                 {.explains = "forgery", .likely_cause = "a comparison that misses part of c̃"});
 constexpr Rule kUseHint{"use-hint", "FIPS 204, Algorithm 40",
                         "ML-DSA signatures with a hint on a low part of ±1, or one that wraps the high part"};
 
@@ -202,4 +216,20 @@ const Generators kVerifyingCases{{43, "z", is_family, z_cases, 500, [](auto& set
                                  {45, "use-hint", is_family, use_hint_cases, 1000}};
 
 }  // namespace
+
+Detection low_part_at_boundary(const StepValues& q) {
+  const dsa::Parameters& p = dsa::parameters(q.set);
+  const ByteView sig = q.call.op == Op::sign ? q.out(Field::sig) : q.in(Field::sig);
+  const auto signature = sig.size() == q.set.output_size ? dsa::sig_decode(p, sig) : std::nullopt;
+  const Bytes pk = signature ? public_key_in(q) : Bytes{};
+  if (pk.empty()) return std::nullopt;
+  const Vector low = low_parts(p, pk, *signature);
+  for (int n = 0; n < 256 * p.k; ++n) {
+    const std::int32_t r0 = low[n / 256][n % 256];
+    if (r0 != p.gamma2 && r0 > 1 - p.gamma2) continue;
+    return fmt::format("w′[{}], coefficient {}, has the low part {}, and γ2 is {}", n / 256, n % 256, r0, p.gamma2);
+  }
+  return std::nullopt;
+}
+
 }  // namespace pqtrial::ml_dsa

@@ -13,8 +13,9 @@ using reference::Vector;
 const Rule kRejection = rules::kRejection.reworded("{} ciphertexts that were changed");
 constexpr Rule kCompress{"compress", "FIPS 203, section 4.2.1",
                          "ML-KEM ciphertexts that together meet every rounding boundary of Compress"};
-constexpr Rule kDecrypt{"decryption-rounding", "FIPS 203, section 4.2.1 and Algorithm 15",
-                        "ML-KEM ciphertexts that decrypt right at a rounding boundary"};
+const Rule kDecrypt = declare(is_family, "decryption-rounding", "FIPS 203, section 4.2.1 and Algorithm 15",
+                              "ML-KEM ciphertexts that decrypt right at a rounding boundary",
+                              {.likely_cause = "the rounding in Decompress, or in Compress to 1 bit"});
 const Rule kUnreduced =
     declare(is_family, "unreduced-secret", "FIPS 203, Algorithm 6",
             "ML-KEM decapsulation keys whose secret has coefficients of q or more", {.has_crafted_keys = true});

@@ -1,4 +1,8 @@
 // ML-KEM's two key checks, on both sides, and keys that pass them with extreme contents.
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "families/ml_kem/family.hpp"
 
 namespace pqtrial::ml_kem {
@@ -7,7 +11,27 @@ namespace {
 using reference::Vector;
 
 Detection fails_hash_check(const StepValues& q) {
-  return found_if(q.has_whole(Field::sk) && !reference::check_sk(q.set, q.in(Field::sk)));
+  if (!q.has_whole(Field::sk) || reference::check_sk(q.set, q.in(Field::sk))) return std::nullopt;
+  const auto key = kem::split_dk(kem::parameters(q.set), q.in(Field::sk));
+  const Bytes h = kem::H(key.ek);
+  return fmt::format("the hash in dk differs from H(ek) at byte {} of 32",
+                     std::ranges::mismatch(h, key.h).in1 - h.begin());
+}
+
+// Of the encoded vector at the start of a key, with no reduction.
+int coefficient(ByteView encoded, int n) {
+  const int offset = 3 * n / 2;
+  return (encoded[offset] | encoded[offset + 1] << 8) >> n % 2 * 4 & 0xfff;
+}
+
+// One key in seven has such a coefficient, which says something only about a refusal.
+Detection refuses_largest(const StepValues& q) {
+  const int count = q.status == Status::refused && q.has_whole(Field::pk) ? 256 * kem::parameters(q.set).k : 0;
+  for (int n = 0; n < count; ++n) {
+    if (coefficient(q.in(Field::pk), n) != kem::q - 1) continue;
+    return fmt::format("t̂[{}], coefficient {}, is {}, the largest that is valid", n / 256, n % 256, kem::q - 1);
+  }
+  return std::nullopt;
 }
 
 const Rule kModulus = declare(is_family, "modulus-check", "FIPS 203, section 7.2",
@@ -18,8 +42,9 @@ const Rule kHash =
             {.kind = Rule::Kind::invalid_input, .detect = fails_hash_check});
 const Rule kExtreme = declare(is_family, "extreme-key", "FIPS 203, Algorithm 14",
                               "ML-KEM encapsulation keys with extreme coefficients", {.has_crafted_keys = true});
-constexpr Rule kLargest{"largest-coefficient", "FIPS 203, section 7.2",
-                        "ML-KEM encapsulation keys with coefficients of q − 1"};
+const Rule kLargest = declare(is_family, "largest-coefficient", "FIPS 203, section 7.2",
+                              "ML-KEM encapsulation keys with coefficients of q − 1",
+                              {.kind = Rule::Kind::chance_input, .detect = refuses_largest});
 
 // Coefficient n of an encoded vector lies in the two bytes from 3n/2.
 Edit set_coefficient(ByteView encoded, int n, int value) {
@@ -121,7 +146,12 @@ void largest_coefficients(CaseBuilder& builder, const Rule& rule, int k) {
 }
 
 Detection fails_modulus_check(const StepValues& q) {
-  return found_if(q.has_whole(Field::pk) && !reference::check_pk(q.set, q.in(Field::pk)));
+  if (!q.has_whole(Field::pk) || reference::check_pk(q.set, q.in(Field::pk))) return std::nullopt;
+  // The check has found one.
+  int n = 0;
+  while (coefficient(q.in(Field::pk), n) < kem::q) ++n;
+  return fmt::format("t̂[{}], coefficient {}, is {}; it must be below {}", n / 256, n % 256,
+                     coefficient(q.in(Field::pk), n), kem::q);
 }
 
 }  // namespace pqtrial::ml_kem

@@ -7,8 +7,9 @@ namespace {
 using reference::byte;
 using reference::Xof;
 
-constexpr Rule kSampleNtt{"sample-ntt", "FIPS 203, Algorithm 7",
-                          "ML-KEM keys whose matrix meets a corner of rejection sampling"};
+const Rule kSampleNtt = declare(
+    is_family, "sample-ntt", "FIPS 203, Algorithm 7", "ML-KEM keys whose matrix meets a corner of rejection sampling",
+    {.shapes_public_key = true, .likely_cause = "SampleNTT's comparison with q, or how it asks SHAKE128 for more"});
 
 // FIPS 203, Algorithm 7. Three blocks of SHAKE128 hold 336 candidates, and most libraries squeeze that many at once.
 void sample_ntt_hits(CornerHits& hits, ByteView rho, int i, int j) {

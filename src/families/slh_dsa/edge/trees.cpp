@@ -7,13 +7,18 @@
 namespace pqtrial::slh_dsa {
 namespace {
 
-constexpr Rule kRoot{"root", "FIPS 205, Algorithm 13", "SLH-DSA signatures that lead to a partly different root"};
+// Any changed signature has a chance to pass a partial comparison.
+const Rule kRoot =
+    declare(is_family, "root", "FIPS 205, Algorithm 13", "SLH-DSA signatures that lead to a partly different root",
+            {.explains = "forgery", .likely_cause = "a comparison that misses part of PK.root"});
 constexpr Rule kIndex{"tree-index", "FIPS 205, Algorithms 17 and 20",
                       "SLH-DSA signatures at the first or last index of a tree"};
 constexpr Rule kChecksum{"wots-checksum", "FIPS 205, Algorithm 8",
                          "SLH-DSA signatures whose WOTS+ checksum is unusual"};
-constexpr Rule kKeyRoot{"private-key-root", "FIPS 205, section 3.1",
-                        "SLH-DSA private keys whose root does not follow from their seeds"};
+// The root is all that can disagree in a PKCS#8 key.
+const Rule kKeyRoot =
+    declare(is_family, "private-key-root", "FIPS 205, section 3.1",
+            "SLH-DSA private keys whose root does not follow from their seeds", {.explains = "inconsistent-key"});
 
 using Accepts = std::function<void(const Label&, const Wish&)>;
 

@@ -32,8 +32,20 @@ bool has_low_order(ByteView u) { return !u.empty() && hybrid::X25519(hybrid::kBa
 Detection is_not_canonical(const StepValues& q) {
   const ByteView u = point_in(q);
   const Bytes p = p_plus(0);
-  return found_if(!u.empty() && !has_low_order(u) &&
-                  !std::lexicographical_compare(u.rbegin(), u.rend(), p.rbegin(), p.rend()));
+  if (u.empty() || std::lexicographical_compare(u.rbegin(), u.rend(), p.rbegin(), p.rend())) return std::nullopt;
+  return u.back() > 127 ? "the point has its high bit set" : "the point is p or more";
+}
+
+Detection has_zero_at_an_end(const StepValues& q) {
+  Bytes ss_X;
+  const Field key = q.has(Field::seed) ? Field::seed : Field::sk;
+  if (q.has_whole(Field::m) && q.has_whole(Field::pk)) {
+    ss_X = hybrid::X25519(q.in(Field::m).last(kSizeX), point_in(q));
+  } else if (q.has_whole(key) && q.has_whole(Field::ct)) {
+    ss_X = hybrid::receiver_secrets(q.in(key), q.in(Field::ct)).ss_X;
+  }
+  if (ss_X.empty() || ss_X == Bytes(kSizeX) || (ss_X.front() != 0 && ss_X.back() != 0)) return std::nullopt;
+  return ss_X.front() == 0 ? "ss_X starts with a zero byte" : "ss_X ends with a zero byte";
 }
 
 // The draft goes on with a secret of zeros, and RFC 7748, section 6.1, lets a party abort instead.
@@ -41,15 +53,20 @@ const Rule kLowOrder = declare(is_family, "low-order-point", "X-Wing draft 10, s
                                "X-Wing keys and ciphertexts whose X25519 point has low order",
                                {.kind = Rule::Kind::rare_input,
                                 .detect = [](auto& q) { return found_if(has_low_order(point_in(q))); },
-                                .is_hostile = true, .may_be_refused = true});
+                                .is_hostile = true,
+                                .may_be_refused = true});
 // X25519 reduces such a point, and the combiner hashes it as it came.
 const Rule kNotCanonical =
     declare(is_family, "non-canonical-point", "X-Wing draft 10, section 5.3, and RFC 7748, section 5",
             "X-Wing keys and ciphertexts whose X25519 point has its high bit set or is not reduced",
             {.kind = Rule::Kind::rare_input, .detect = is_not_canonical, .is_hostile = true});
-const Rule kTwist = declare(is_family, "twist-point", "X-Wing draft 10, section 4, and RFC 7748, section 5", "X-Wing keys and ciphertexts whose X25519 point lies on the twist", {.is_hostile = true});
-constexpr Rule kZeroByte{"secret-zero-byte", "X-Wing draft 10, section 5.3",
-                         "X-Wing exchanges whose X25519 secret starts or ends with a zero byte"};
+const Rule kTwist = declare(is_family, "twist-point", "X-Wing draft 10, section 4, and RFC 7748, section 5",
+                            "X-Wing keys and ciphertexts whose X25519 point lies on the twist", {.is_hostile = true});
+const Rule kZeroByte = declare(is_family, "secret-zero-byte", "X-Wing draft 10, section 5.3",
+                               "X-Wing exchanges whose X25519 secret starts or ends with a zero byte",
+                               {.kind = Rule::Kind::chance_input,
+                                .detect = has_zero_at_an_end,
+                                .likely_cause = "ss_X passing through an integer"});
 
 void as_key_and_ciphertext(CaseBuilder& builder, const Label& label, const Bytes& u) {
   const Ordinary& o = builder.ordinary;
