@@ -18,6 +18,10 @@ struct LibraryVerdict {
   State state;
   std::vector<const Finding*> findings;  // its own, the most severe first
   std::vector<std::string> not_tested;   // of what the run set out to test: "SLH-DSA", "signing in ML-DSA-87"
+  std::string fault;                     // in what the command asks beside findings: "cannot use 4 files"
+
+  // The fault, and the findings by severity.
+  [[nodiscard]] std::string totals() const;
 };
 
 template <>

@@ -23,8 +23,8 @@ std::string in_brief(const Sets& sets, const std::optional<Sets>& tested = {}) {
     const auto all = std::ranges::count(parameter_sets(), &family, &ParameterSet::family);
     if (some.empty()) continue;
     const auto is_another = [&](const ParameterSet* set) { return set->family == &family && !some.contains(set); };
-const bool is_whole = tested ? std::ranges::none_of(*tested, is_another) : std::ssize(some) == all;
-parts.push_back(is_whole ? std::string(family.name)
+    const bool is_whole = tested ? std::ranges::none_of(*tested, is_another) : std::ssize(some) == all;
+    parts.push_back(is_whole                    ? std::string(family.name)
                     : some.size() <= kMostNamed ? set_names(some)
                                                 : fmt::format("{} of {} {} sets", some.size(), all, family.name));
   }
@@ -53,19 +53,19 @@ std::vector<std::string> gaps_of(const Summary& summary, Impl impl, const Sets& 
   return gaps;
 }
 
-// Whether it went wrong in what the command asks beside the findings.
-bool fails_the_command(const Summary& summary, Impl impl) {
-  if (summary.usability) {
-    const auto consumer = summary.usability->consumers.find(impl);
-    return consumer != summary.usability->consumers.end() && !consumer->second.unusable.empty();
+std::string fault_of(const Summary& summary, Impl impl) {
+  if (summary.usability && summary.usability->consumers.contains(impl)) {
+    std::uint64_t count = 0;
+    for (const auto& [name, entry] : summary.usability->consumers.at(impl).unusable) count += entry.count;
+    if (count > 0) return "cannot use " + counted(count, summary.usability->of_files ? "file" : "artifact");
   }
   const auto went_wrong = [&](const bench::Untimed& row) { return row.failed && row.impl == impl; };
-  return summary.timings && std::ranges::any_of(summary.timings->untimed, went_wrong);
+  return summary.timings && std::ranges::any_of(summary.timings->untimed, went_wrong) ? "went wrong while timed" : "";
 }
 
 LibraryVerdict verdict_on(const Summary& summary, const Answer& answer, Impl impl) {
   const Sets tested = sets_tested(summary.tally, impl);
-  LibraryVerdict verdict{impl, State::passed, {}, gaps_of(summary, impl, tested)};
+  LibraryVerdict verdict{impl, State::passed, {}, gaps_of(summary, impl, tested), fault_of(summary, impl)};
   const auto raise = [&](State state) { verdict.state = std::max(verdict.state, state); };
   for (const Finding& finding : summary.findings) {
     const bool counts = is_fault(finding.verdict, summary.plan);
@@ -84,7 +84,7 @@ LibraryVerdict verdict_on(const Summary& summary, const Answer& answer, Impl imp
   for (const auto& [op, sets] : untested.on_invalid_input)
     verdict.not_tested.push_back(fmt::format("{} of invalid input in {}", operation(op).noun, in_brief(sets, tested)));
   if (tested.empty()) raise(State::not_tested);
-  if (fails_the_command(summary, impl)) raise(State::failed);
+  if (!verdict.fault.empty()) raise(State::failed);
   return verdict;
 }
 
@@ -104,6 +104,11 @@ std::string count_by_severity(const std::vector<const Finding*>& findings) {
     if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(severity)));
   }
   return parts.empty() ? "no findings" : joined(parts);
+}
+
+std::string LibraryVerdict::totals() const {
+  if (fault.empty()) return count_by_severity(findings);
+  return findings.empty() ? fault : fault + "; " + count_by_severity(findings);
 }
 
 void add_verdicts(const Summary& summary, Answer& answer) {

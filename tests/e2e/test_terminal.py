@@ -125,6 +125,13 @@ def test_a_library_that_was_not_tested_in_an_operation_has_not_passed(pqtrial):
     assert (result.code, library["verdict"], library["not_tested"]) == (3, "unclear", ["decapsulation in ML-KEM"])
 
 
+def test_a_replay_says_what_a_library_without_findings_cannot_use(pqtrial, peers):
+    peers("go")
+    source = pqtrial.run("--impl=reference", "--set=ML-KEM-512,ML-KEM-768", "--profile=quick", "--impl=b=reference")
+    result = pqtrial.bundled("replay", source.out, "--impl=go")
+    assert result.code == 1 and re.match(r"go \S+  FAILED  cannot use \d+ artifacts\n", result.stdout), result
+
+
 def on_a_terminal(folder, **variables):
     ours, theirs = pty.openpty()
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | variables

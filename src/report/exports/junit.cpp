@@ -67,7 +67,7 @@ std::string junit_report(const View& view) {
   }
   for (const LibraryVerdict& library : view.answer.libraries) {
     xml("<property name=\"verdict {}\" value=\"{}: {}\"/>\n", library.impl->label, name_of(library.state),
-        count_by_severity(library.findings));
+        library.totals());
   }
   for (const std::string& omission : view.plan.omissions) xml("<property name=\"left out\" value=\"{}\"/>\n", omission);
   xml("</properties>\n");

@@ -54,8 +54,8 @@ std::string reasons_section(const Answer& answer) {
 std::string verdicts_section(const Answer& answer) {
   Table table{{"library", "verdict", "findings", "not tested"}};
   for (const LibraryVerdict& library : answer.libraries) {
-    table.push_back({display_name(*library.impl), std::string(name_of(library.state)),
-                     count_by_severity(library.findings), joined(library.not_tested, "; ")});
+    table.push_back({display_name(*library.impl), std::string(name_of(library.state)), library.totals(),
+                     joined(library.not_tested, "; ")});
   }
   return table_of(table, 4) +
          (answer.left_out.empty() ? "" : "Left out for all: " + escaped(joined(answer.left_out, "; ")) + ".\n\n");

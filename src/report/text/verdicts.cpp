@@ -128,13 +128,13 @@ std::string verdict_lines(const Answer& answer, const TextStyle& style) {
   for (const LibraryVerdict& library : answer.libraries) {
     name_width = std::clamp(width_of(printable(display_name(*library.impl))), name_width, kWidestName);
     state_width = std::max(state_width, name_of(library.state).size());
-    counts_width = std::max(counts_width, count_by_severity(library.findings).size());
+    counts_width = std::max(counts_width, library.totals().size());
   }
   std::string text;
   for (const LibraryVerdict& library : answer.libraries) {
     const std::string name = padded(printable(display_name(*library.impl)), name_width + 2, 2);
     const std::string_view state = name_of(library.state);
-    const std::string counts = count_by_severity(library.findings);
+    const std::string counts = library.totals();
     text += name + style.painted(colour_of(library.state), std::string(state));
     text += std::string(state_width + 2 - state.size(), ' ') + counts;
     const std::size_t indent = name_width + state_width + counts_width + 6;
