@@ -3,7 +3,15 @@
 
 import { Session } from "node:inspector";
 import { dirname, join, relative, sep } from "node:path";
-import { existsSync, readFileSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+} from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { flush, frames, write } from "./wire.mjs";
@@ -208,16 +216,24 @@ async function endSession(request) {
   return { status: "ok" };
 }
 
+const schedstat = Buffer.alloc(80);
+
 /**
  * What Linux's scheduler says of a thread, in ns: its time on a CPU, and its time queued for one.
  * Undefined if the kernel keeps no count, or the thread has ended.
  */
 function threadTimes(task = "/proc/thread-self") {
+  let file;
   try {
-    const [cpu, queued, turns] = readFileSync(`${task}/schedstat`, "latin1").split(" ").map(Number);
+    file = openSync(`${task}/schedstat`, "r");
+    // readFileSync would take far longer, and leave garbage for the timed calls to collect.
+    const text = schedstat.toString("latin1", 0, readSync(file, schedstat));
+    const [cpu, queued, turns] = text.split(" ").map(Number);
     return turns > 0 ? { cpu, queued } : undefined;
   } catch {
     return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 

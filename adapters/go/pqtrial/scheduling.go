@@ -16,13 +16,18 @@ const clockThreadCPUTime = 3
 type threadTimes struct{ cpu, queued uint64 }
 
 // scheduling reads what Linux's scheduler says of the worker's threads, so that pqtrial can keep other processes
-// out of a timing. It holds the goroutine to one thread until it is closed.
+// out of a timing. Until it is closed, it holds the goroutine to one thread and the program to one core.
 type scheduling struct {
 	file  *os.File
 	known bool // if not, its answers mean nothing
+	procs int  // GOMAXPROCS before, or 0 if it is left alone
 }
 
 func openScheduling() (s scheduling) {
+	// With more, the collector's work is hidden on an idle core, and its threads spin on a busy machine.
+	if os.Getenv("GOMAXPROCS") == "" {
+		s.procs = runtime.GOMAXPROCS(1)
+	}
 	runtime.LockOSThread()
 	s.file, _ = os.Open("/proc/thread-self/schedstat")
 	_, s.known = readSchedstat(s.file)
@@ -32,6 +37,7 @@ func openScheduling() (s scheduling) {
 func (s scheduling) close() {
 	s.file.Close()
 	runtime.UnlockOSThread()
+	runtime.GOMAXPROCS(s.procs)
 }
 
 func (s scheduling) queued() uint64 {
