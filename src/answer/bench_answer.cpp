@@ -67,8 +67,13 @@ std::string faults_in_words(const Summary& summary, const Answer& answer) {
 void answer_bench(const Summary& summary, Answer& answer) {
   const bench::Results& timings = summary.timings.value();
   count_findings(summary, answer);
-  if (timings.has_failure()) answer.add({Answer::Kind::no, "timings", "a call went wrong while it was timed"});
   if (timings.rows.empty()) answer.add({Answer::Kind::cannot_say, "timings", "nothing could be timed"});
+  for (const auto& [impl, set, op, failed, reason] : timings.untimed) {
+    if (!failed && !timings.rows.empty()) continue;
+    const std::string call = fmt::format("{} {} on {}", set->name, name_of(op), impl->label);
+    answer.add({failed ? Answer::Kind::no : Answer::Kind::cannot_say, call,
+                fmt::format("{} {} ({})", call, failed ? "went wrong while it was timed" : "was not timed", reason)});
+  }
 
   std::vector<std::string> untimed;
   for (const Implementation& impl : summary.plan.implementations) {

@@ -84,8 +84,6 @@ const Sizes* Results::sizes_of(Impl impl, const ParameterSet* set) const {
   return found == sizes.end() ? nullptr : &*found;
 }
 
-bool Results::has_failure() const { return std::ranges::any_of(untimed, &Untimed::failed); }
-
 void derive(Results& results, const Plan& plan) {
   results.was_busy = was_busy(results.launches, plan);
   std::map<Impl, std::size_t> place;

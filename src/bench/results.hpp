@@ -96,8 +96,6 @@ struct Results {
   // Null if there is none.
   [[nodiscard]] const Row* find(Impl impl, const ParameterSet* set, Op op) const;
   [[nodiscard]] const Sizes* sizes_of(Impl impl, const ParameterSet* set) const;
-  // Whether a call went wrong while it was being timed.
-  [[nodiscard]] bool has_failure() const;
   // Whether its times hold much that other processes took.
   [[nodiscard]] bool is_inflated(const Row& row) const { return was_busy && row.clock == Clock::wall; }
 };

@@ -223,7 +223,7 @@ def test_clocks_cover_the_calls(worker):
     timed = worker(act="sleep", repeat=2, measure="time")
     counters = {"cpu-ns", "queued-ns", "helpers-cpu-ns", "helpers-queued-ns"}
     assert timed.keys() == {"status", "sig", "ns", *counters} and int(timed["ns"]) > 40e6
-    assert all(timed[name].isdigit() for name in counters) and int(timed["cpu-ns"]) > 0
+    assert all(timed[name].isdigit() for name in counters) and 0 < int(timed["cpu-ns"]) < int(timed["ns"])
     lapped = worker(act="sleep", repeat=2, measure="laps")
     assert min(struct.unpack("<2Q", lapped["laps"])) > 20e6 and len(lapped["queued-laps"]) == 16
 

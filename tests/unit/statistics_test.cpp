@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "bench/own_time.hpp"
 #include "bench/results.hpp"
 
 namespace pqtrial::bench {
@@ -77,6 +78,29 @@ TEST(Quotient, HasNoVerdictFromFewLaunches) {
   const Quotient quotient = quotient_of({{&slowed}}, {{&base}}, true);
   EXPECT_NEAR(quotient.value, 3, 0.3);
   EXPECT_FALSE(quotient.is_slower());
+}
+
+TEST(Sum, DrawsOneLaunchForAllItsRows) {
+  // Each launch that is slow for one row is as quick for the other, so their sum never moves.
+  std::vector<Batch> rising;
+  std::vector<Batch> falling;
+  for (std::uint64_t launch = 0; launch < 10; ++launch) {
+    rising.push_back({.launch = launch, .calls = 1, .ns = 100 + launch});
+    falling.push_back({.launch = launch, .calls = 1, .ns = 200 - 2 * launch});
+  }
+  const Interval steady = interval_of({{&rising, 2}, {&falling, 1}}).value_or(Interval{});
+  EXPECT_NEAR(steady.low, 400, 1e-9);
+  EXPECT_NEAR(steady.high, 400, 1e-9);
+  const Interval single = interval_of({{&rising, 2}}).value_or(Interval{});
+  EXPECT_GT(single.high - single.low, 4);
+}
+
+TEST(OwnTime, NeverFallsBelowTheTimeOnACpu) {
+  Reply reply;
+  EXPECT_FALSE(time_lost_in(reply, 1000));
+  // The thread was switched out between reading its counters and reading the clock.
+  reply.observations = {{Observation::cpu_ns, 900}, {Observation::queued_ns, 5000}};
+  EXPECT_EQ(time_lost_in(reply, 1000), 100);
 }
 
 TEST(Quotient, VerdictNeedsAnIntervalWithoutOneAndADifferenceWorthNaming) {

@@ -28,10 +28,9 @@ void add_evidence(const GivenBundle& one, std::vector<Cost>& rows) {
     for (const Finding& finding : findings) {
       if (finding.impact.severity != Severity::high || !is_this_build(finding.culprit)) continue;
       // Another run, or another label, may have found the same defect.
-      const auto cause = [](std::string_view id) { return id.substr(id.rfind('/', id.rfind('/') - 1) + 1); };
-      const auto is_same = [&](const HighFinding& known) { return cause(known.id) == cause(finding.id); };
-      if (std::ranges::none_of(row.findings, is_same))
-        row.findings.push_back({finding.id, finding.title, one.folder, finding.sets});
+      const std::string defect = fmt::format("{} {}", finding.family->name, finding.cause());
+      const auto known = row.findings.try_emplace(defect, HighFinding{finding.id, finding.title, one.folder}).first;
+      known->second.sets.insert(finding.sets.begin(), finding.sets.end());
     }
   }
 }
@@ -63,23 +62,25 @@ std::string marked_name(const Cost& row) {
 
 std::vector<std::string> notes_on_libraries(const Costs& costs) {
   std::vector<std::string> notes;
-  const auto add = [&](std::string note) {
-    if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
-  };
+  std::set<std::pair<std::string_view, std::string_view>> shown;
+  std::set<const GivenBundle*> on_wall;
   std::set<std::string> untested;
   for (const Cost& row : costs.rows) {
-    for (const auto& [id, title, folder, sets] : row.findings)
-      add(fmt::format("high: {} ({}). {} in {}", title, set_names(sets), id, folder));
+    for (const auto& [defect, found] : row.findings) {
+      if (!shown.emplace(found.folder, found.id).second) continue;
+      notes.push_back(fmt::format("high: {} ({})", found.title, set_names(found.sets)));
+      notes.push_back(fmt::format("      pqtrial explain {} {}", shell_quoted(found.folder), shell_quoted(found.id)));
+    }
     if (!row.was_tested) untested.insert(row.workload.impl->label);
   }
   if (!untested.empty()) {
-    add(fmt::format("No bundle from `pqtrial run` was given for the timed build of {}.",
-                    in_words({untested.begin(), untested.end()})));
+    notes.push_back(fmt::format("No bundle from `pqtrial run` was given for the timed build of {}.",
+                                in_words({untested.begin(), untested.end()})));
   }
   for (const Cost& row : costs.rows) {
-    if (row.workload.clock != bench::Clock::wall) continue;
-    add(fmt::format("{}: {}", row.source->folder,
-                    joined(wall_clock_notes(row.source->plan, row.source->results), " ")));
+    if (row.workload.clock != bench::Clock::wall || !on_wall.insert(row.source).second) continue;
+    notes.push_back(fmt::format("{}: {}", row.source->folder,
+                                joined(wall_clock_notes(row.source->plan, row.source->results), " ")));
   }
   return notes;
 }
@@ -142,7 +143,8 @@ std::string costs_json(const Costs& costs) {
     json.end_object().member(costs.is_rate ? "bytes_per_second" : "bytes", w.bytes);
     json.member("bundle", row.source->folder).member("clock", name_of(w.clock));
     json.member("is_inflated", row.is_inflated()).member("was_tested", row.was_tested).key("high_findings").array();
-    for (const auto& [id, title, folder, sets] : row.findings) {
+    for (const auto& [defect, found] : row.findings) {
+      const auto& [id, title, folder, sets] = found;
       json.object().member("id", id).member("title", title).list("sets", sets, &ParameterSet::name);
       json.member("bundle", folder).end_object();
     }

@@ -1,6 +1,8 @@
 // What a workload costs on each library that was timed, beside what is known to be wrong with that library.
 #pragma once
 
+#include <map>
+
 #include "report/estimate/estimate.hpp"
 
 namespace pqtrial {
@@ -12,9 +14,9 @@ struct HighFinding {
 
 struct Cost {
   const GivenBundle* source;
-  bench::Workload workload;           // its bytes include the protocol's
-  std::vector<HighFinding> findings;  // of this build, from any of the bundles
-  bool was_tested = false;            // a bundle other than a benchmark has cases of this build
+  bench::Workload workload;                     // its bytes include the protocol's
+  std::map<std::string, HighFinding> findings;  // of this build, from any bundle; by family and cause
+  bool was_tested = false;                      // a bundle other than a benchmark has cases of this build
 
   // Whether its time holds much that other processes took.
   [[nodiscard]] bool is_inflated() const { return source->results.was_busy && workload.clock == bench::Clock::wall; }
