@@ -61,6 +61,7 @@ def four(module_pqtrial):
         *clockwork("sm3", variant="SM3", cost=3000),
         *clockwork("layer", library="layer", cost=2200, parsing="outside"),
         "--wraps=layer=clockwork",
+        "--verbose",
     )
     assert result.code == 0, result
     return result
@@ -143,7 +144,7 @@ def test_what_fails_the_gate_is_not_timed(pqtrial, fault, broken):
 
 @pytest.mark.parametrize("fault", ["refuses-when-timed", "crashes-when-timed", "skips-when-timed"])
 def test_a_call_that_goes_wrong_under_the_clock_loses_its_row(pqtrial, fault):
-    result = pqtrial.bundled("bench", *clockwork("x", fault=fault), "--set=ML-KEM-512", *BRIEF)
+    result = pqtrial.bundled("bench", *clockwork("x", fault=fault), "--set=ML-KEM-512", "--verbose", *BRIEF)
     assert result.code == 1, result
     assert {batch["op"] for batch in lines(result, "batch")} == {"keygen", "encaps"}
     assert [row[:4] for row in cells(result.stdout, "Not timed")] == [["ML-KEM-512", "decaps", "x", "FAIL"]]
@@ -155,7 +156,7 @@ def test_a_benchmark_with_no_timing_is_no_success(pqtrial):
 
 
 def test_a_slow_operation_gets_a_stated_reduced_n(pqtrial):
-    result = pqtrial.bundled("bench", *clockwork("x", cost=1_100_000), *clockwork("y"), "--set=ML-KEM-512")
+    result = pqtrial.bundled("bench", *clockwork("x", cost=1_100_000), *clockwork("y"), "--set=ML-KEM-512", "--verbose")
     assert [(row[3], row[10]) for row in cells(result.stdout, "Batches") if row[2] == "x"] == [("4*", "-")] * 3
     assert [row[3:4] + row[5:7] for row in cells(result.stdout, "Single") if row[2] == "x"] == [["4", "-", "-"]] * 3
     assert {ratio["verdict"] for ratio in lines(result, "ratio")} == {"too few launches"}
@@ -213,7 +214,7 @@ def test_diff_gates_on_the_threshold(pqtrial, four):
         change, verdict = {"a": (15, "REGRESSION"), "twin": (-50, "faster")}[row[2]]
         assert float(row[5].rstrip("%")) == pytest.approx(change, abs=2) and row[7] == verdict
     tolerant = pqtrial("diff", four.out, later.out, "--threshold=20")
-    assert tolerant.code == 1 and "0 regressions past 20% in 12 rows, and 12 rows no longer timed" in tolerant.stdout
+    assert tolerant.code == 1 and "12 rows no longer timed, and 0 regressions past 20% in 12 rows" in tolerant.stdout
     assert pqtrial("diff", later.out, four.out, "--threshold=150").code == 0
     assert pqtrial("diff", four.out, four.out, "--threshold=0").code == 0
 
@@ -305,7 +306,7 @@ def test_one_command_gives_every_table_for_the_selected_sets(pqtrial, peers):
     names = ("liboqs", "pqmagic", "pqmagic-sm3", "openssl")
     peers(*names)
     impls = [f"--impl={name}" for name in names]
-    result = pqtrial.bundled("bench", *impls, "--profile=selected", "--published", PUBLISHED, *BRIEF)
+    result = pqtrial.bundled("bench", *impls, "--profile=selected", "--published", PUBLISHED, "--verbose", *BRIEF)
     assert result.code == 0, result
     gates = result.having(suite="gate", outcome="PASS")
     assert len([g for g in gates if g["impls"] != ["openssl"] and re.match("ML-|Aigis", g["set"])]) == 32

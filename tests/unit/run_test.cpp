@@ -41,7 +41,7 @@ class Trials : public testing::Test {
     }
     UnsealedBundle unsealed = execute(plan, pool, std::move(schedule), options);
     const Counts counts = unsealed.tally.counts();
-    return {options.out, conclude(plan, std::move(unsealed), options.out), counts};
+    return {options.out, conclude(plan, std::move(unsealed), options), counts};
   }
 
   void SetUp() override { testing::internal::CaptureStdout(); }
