@@ -155,7 +155,8 @@ class Diagnoser {
   // What the inputs have that the detail should say, and that joining may go by.
   void add_inputs(const StepValues& q) {
     using enum FailureKind;
-    if (!q.set.has_reference()) return;
+    // A rule's detector knows only its own family's sets.
+    if (!q.set.has_reference() || q.set.family != c_.set->family) return;
     const bool ends_process = d_.failure == crashes || d_.failure == hangs;
     if (d_.failure == wrong || ends_process) {
       for (const auto kind : {Rule::Kind::common_input, Rule::Kind::rare_input, Rule::Kind::chance_input})

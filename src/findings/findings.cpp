@@ -50,6 +50,21 @@ bool passed_exchanges(const Cell& cell) {
   return counts != cell.rules.end() && counts->second[Verdict::pass] > 0;
 }
 
+// What the numbers of a symptom's cell say, and its one record cannot.
+void add_counts(Diagnosis& d, const Symptom& symptom, const Cell& cell) {
+  const Rule& tested = symptom.smallest.trial.rule;
+  const auto takes_contexts = [&](Impl impl) { return impl->can(d.set->family, Feature::context); };
+  if (tested == rules::kSignatureExchange && passed_exchanges(cell) && std::ranges::all_of(cell.impls, takes_contexts))
+    d.odd_exchanges = symptom.count;
+  if (d.failure == FailureKind::accepts) {
+    d.is_systematic =
+        suite_named(cell.suite).sweeps_changes && 2 * cell.counts[Verdict::accepted_invalid] > cell.counts.total();
+  }
+  // No corner is met by a third of all ordinary inputs, whatever the smallest of them meets.
+  if (d.is_general && !d.is_systematic && 3 * symptom.count > cell.rules.at(tested.id).applied())
+    std::erase_if(d.meets, [](const Rule& rule) { return rule.kind == Rule::Kind::chance_input; });
+}
+
 // The member that stands for the finding. Where only its input names the finding, it takes that input's rule.
 Explained shown_of(const std::vector<Explained>& members) {
   Explained shown = *std::ranges::min_element(members, {}, rank);
@@ -141,16 +156,8 @@ std::vector<Finding> findings_of(const Tally& tally) {
     if (symptom.file_is_wrong) continue;
     symptoms.push_back(&symptom);
     Diagnosis& d = diagnoses.emplace_back(diagnose(symptom.smallest, oracle));
-    const Cell& cell = tally.cells()[symptom.cell];
     d.passes_exchanges = passing.contains({d.culprit, d.set});
-    const auto takes_contexts = [&](Impl impl) { return impl->can(d.set->family, Feature::context); };
-    if (symptom.smallest.trial.rule == rules::kSignatureExchange && passed_exchanges(cell) &&
-        std::ranges::all_of(cell.impls, takes_contexts))
-      d.odd_exchanges = symptom.count;
-    if (d.failure == FailureKind::accepts) {
-      d.is_systematic =
-          suite_named(cell.suite).sweeps_changes && 2 * cell.counts[Verdict::accepted_invalid] > cell.counts.total();
-    }
+    add_counts(d, symptom, tally.cells()[symptom.cell]);
   }
   const std::vector<Joined> keys = join(diagnoses);
   std::map<FindingKey, std::vector<Explained>> groups;

@@ -34,10 +34,11 @@ std::optional<WrongEncoding> wrong_pem(ByteView text, bool is_public, const std:
   }
   const std::string_view label = is_public ? "PUBLIC KEY" : "PRIVATE KEY";
   if (blocks[0].label != label) {
-    const bool is_short = blocks[0].label.size() <= kMaxQuoted;
+    const bool is_quotable = blocks[0].label.size() <= kMaxQuoted &&
+                             std::ranges::all_of(blocks[0].label, [](char c) { return c >= ' ' && c <= '~'; });
     return WrongEncoding{
         fmt::format("writes {} under the wrong PEM label", keys),
-        fmt::format(R"(the label is {}, not "{}")", is_short ? '"' + blocks[0].label + '"' : "too long", label)};
+        fmt::format(R"(the label is {}, not "{}")", is_quotable ? '"' + blocks[0].label + '"' : "garbled", label)};
   }
   const auto length = wrong_line_length(as_text(text));
   if (!length) return std::nullopt;

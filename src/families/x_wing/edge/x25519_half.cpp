@@ -40,7 +40,7 @@ Detection has_zero_at_an_end(const StepValues& q) {
   Bytes ss_X;
   const Field key = q.has(Field::seed) ? Field::seed : Field::sk;
   if (q.has_whole(Field::m) && q.has_whole(Field::pk)) {
-    ss_X = hybrid::X25519(q.in(Field::m).last(kSizeX), point_in(q));
+    ss_X = hybrid::X25519(q.in(Field::m).last(kSizeX), q.in(Field::pk).last(kSizeX));
   } else if (q.has_whole(key) && q.has_whole(Field::ct)) {
     ss_X = hybrid::receiver_secrets(q.in(key), q.in(Field::ct)).ss_X;
   }
