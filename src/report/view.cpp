@@ -15,6 +15,10 @@ std::vector<std::string> row_of(std::string_view title, const Counts& counts) {
   return row;
 }
 
+bool is_unowned(const Finding* finding) {
+  return !finding->culprit || finding->culprit->role != Implementation::Role::subject;
+}
+
 }  // namespace
 
 View view_of(const Summary& summary, const Manifest& manifest, const Answer& answer, std::string folder) {
@@ -35,16 +39,10 @@ std::string View::reproducer(const Finding& finding) const {
 }
 
 std::vector<const Finding*> View::unowned_findings() const {
-  const auto is_unowned = [](const Finding* one) {
-    return !one->culprit || one->culprit->role != Implementation::Role::subject;
-  };
   return filtered(mapped(findings, [](const Finding& finding) { return &finding; }), is_unowned);
 }
 
-std::string statement_of(const Finding& finding) {
-  const std::string name = finding.culprit ? display_name(*finding.culprit) + ' ' : "";
-  return finding.title.substr(finding.title.starts_with(name) ? name.size() : 0);
-}
+std::string statement_of(const Finding& finding) { return is_unowned(&finding) ? finding.title : finding.predicate; }
 
 std::vector<Impl> in_order(const Plan& plan, const std::set<Impl>& impls) {
   std::vector<Impl> ordered;

@@ -32,7 +32,7 @@ struct View {
 
 [[nodiscard]] View view_of(const Summary& summary, const Manifest& manifest, const Answer& answer, std::string folder);
 
-// Its title without the library's name, for where it stands under that.
+// Its title without the library's name, if it stands in that library's verdict.
 [[nodiscard]] std::string statement_of(const Finding& finding);
 // As the plan has them.
 [[nodiscard]] std::vector<Impl> in_order(const Plan& plan, const std::set<Impl>& impls);

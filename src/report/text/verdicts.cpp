@@ -86,9 +86,7 @@ class FindingWriter {
   [[nodiscard]] std::string entry(const Finding& finding, Detail detail) const {
     const std::string* reason = view_.answer.excuse(finding);
     const std::string_view mark = reason && !style_.verbose ? "known" : name_of(severity_in(&finding));
-    // Under a library's name, a title need not repeat it.
-    const bool is_under_name = finding.culprit && finding.culprit->role == Implementation::Role::subject;
-    const std::string& statement = is_under_name ? finding.predicate : finding.title;
+    const std::string statement = statement_of(finding);
     if (detail == Detail::title) return marked(mark, statement + "  " + finding.id);
     const auto more = [](const std::string& text) { return wrapped(text, 2 + kMarkWidth); };
     std::string text = marked(mark, fmt::format("{} ({})", statement, finding.clause));
