@@ -42,10 +42,11 @@ void write_finding(Markup& html, const View& view, const Finding& finding) {
        clipped(finding.title), outcome_of(finding.verdict), excuse ? ", known" : "");
   html(R"(<p class="impact">{} <b>{}</b></p><dl>)", finding.impact.words(), clipped(joined(finding.remarks, " ")));
   if (excuse) html("<dt>Known</dt><dd>{}</dd>", clipped(*excuse));
-  html("<dt>What happened</dt><dd>{} <small>{}</small></dd><dt>Clause</dt><dd>{}</dd>", clipped(finding.detail),
-       is_failure(finding.verdict) ? name_of(finding.verdict) : "", clipped(finding.clause));
-  html(R"(<dt>At fault</dt><dd class="fault">{}</dd><dt>Seen in</dt><dd>{} of {} · <a href="#{}">{}</a></dd>)", fault_in(finding),
-       counted(finding.cases, "case"), set_names(finding.sets), address_of(finding), clipped(finding.id));
+  html("<dt>What happened</dt><dd>{} <small>({})</small></dd><dt>Clause</dt><dd>{}</dd>", clipped(finding.detail),
+       name_of(finding.verdict), clipped(finding.clause));
+  html(R"(<dt>At fault</dt><dd class="fault">{}</dd><dt>Seen in</dt><dd>{} of {} · <a href="#{}">{}</a></dd>)",
+       fault_in(finding), counted(finding.cases, "case"), set_names(finding.sets), address_of(finding),
+       clipped(finding.id));
   write_commands(html, view, finding);
   html("</dl></details></article>\n");
 }
@@ -54,9 +55,9 @@ void write_finding(Markup& html, const View& view, const Finding& finding) {
 
 void write_findings(Markup& html, const View& view) {
   html(R"(<section id="findings"><h2>Findings</h2><p class="note">{}</p>)",
-       view.findings.empty()
-           ? "There are none."
-           : "Failures with one cause are one finding. The first command is for the bundle's folder; the second needs no bundle.");
+       view.findings.empty() ? "There are none."
+                             : "Failures with one cause are one finding. Showing a case's steps takes the bundle's "
+                               "folder; running it again does not.");
   const std::size_t left =
       html.some(view.findings, 3 * kListBytes, [&](const Finding& finding) { write_finding(html, view, finding); });
   write_left_out(html, left, "more finding", kJsonReport);

@@ -39,7 +39,7 @@ std::string release_of(const Implementation& impl) {
   const std::string name = display_name(impl);
   std::vector<std::string> parts{name.starts_with(impl.label + ' ') ? name.substr(impl.label.size() + 1) : impl.version,
                                  remarks_on(impl)};
-  std::erase(parts, "");
+  std::erase_if(parts, [&](const std::string& part) { return part.empty() || impl.label.ends_with('@' + part); });
   return clipped(joined(parts), 100);
 }
 
