@@ -228,7 +228,13 @@ def test_a_map_is_one_tab_stop_with_arrow_keys(browser, mixed):
     browser.open(page(mixed))
     browser("document.querySelector('[data-c]').focus()")
     assert focus() == ["all", 1, 2]
-    for key, row, column in [("ArrowUp", 1, 2), ("ArrowDown", 2, 2), ("Home", 2, 1), ("End", 2, 4), ("ArrowLeft", 2, 3)]:
+    for key, row, column in [
+        ("ArrowUp", 1, 2),
+        ("ArrowDown", 2, 2),
+        ("Home", 2, 1),
+        ("End", 2, 4),
+        ("ArrowLeft", 2, 3),
+    ]:
         browser.press(key)
         assert focus() == ["all", row, column]
     browser.press("Enter")
@@ -268,6 +274,7 @@ def test_a_comparison_says_what_the_terminal_does_and_no_broken_set_is_green(bro
 
 def test_a_replay_says_which_files_cannot_be_used_and_why(browser, replayed):
     browser.open(page(replayed))
+    assert browser.shown(".headlines") == ["cannot use 1 file"]
     (row,) = browser.shown(".unusable tr")
     assert row.startswith("faulty.der") and "its seed does not give its expanded key" in row
     assert {"3 files: replayed", "1 file: not recognised"} <= set(browser.shown("#replay h3"))

@@ -20,18 +20,12 @@ std::string signature_in_brief(const Signers& signers) {
 void write_headlines(Markup& html, const std::vector<const Finding*>& findings, std::size_t most) {
   for (const Finding* finding : first_few(most, findings)) {
     html(R"(<p title="{}">)", clipped(finding->title));
-    write_finding_link(html, *finding, statement_of(*finding));
+    // A rule of every family gives the same words in each.
+    const std::string text = statement_of(*finding);
+    const bool names_family = !finding->family || text.find(finding->family->name) != std::string::npos;
+    write_finding_link(html, *finding, names_family ? text : text + " (" + std::string(finding->family->name) + ')');
     html("{}</p>", is_failure(finding->verdict) ? "" : " LENIENT");
   }
-}
-
-// A replay fails a library for a file that it cannot use, even if the file is at fault and there is no finding.
-void write_unusable(Markup& html, const Usability& usability, Impl impl) {
-  if (!usability.consumers.contains(impl)) return;
-  std::uint64_t count = 0;
-  for (const auto& [name, entry] : usability.consumers.at(impl).unusable) count += entry.count;
-  if (count > 0)
-    html(R"(<p><a href="#replay">cannot use {}</a></p>)", counted(count, usability.of_files ? "file" : "artifact"));
 }
 
 // What follows its label: "0.13.0, SM3 variant".
@@ -57,7 +51,8 @@ void write_verdict(Markup& html, const View& view, const LibraryVerdict& verdict
          count_by_severity(verdict.findings));
   }
   html(R"(<td class="headlines">)");
-  if (view.usability) write_unusable(html, *view.usability, &impl);
+  if (!verdict.fault.empty())
+    html(R"(<p><a href="#{}">{}</a></p>)", view.usability ? "replay" : "timings", verdict.fault);
   write_headlines(html, verdict.findings, headlines);
   html("</td><td class=\"untested\">{}</td></tr>\n", clipped(joined(verdict.not_tested, "; ")));
 }
