@@ -6,6 +6,7 @@
 
 #include "answer/questions.hpp"
 #include "base/text.hpp"
+#include "findings/retrials.hpp"
 
 namespace pqtrial {
 
@@ -38,8 +39,10 @@ std::string Answer::first_reasons(Kind weight) const {
   return joined(abridged(texts, 2), "; ");
 }
 
-Summary::Summary(const Bundle& bundle, Tally of_bundle)
-    : plan(bundle.plan()), tally(std::move(of_bundle)), findings(findings_of(tally)) {
+Summary::Summary(const Bundle& bundle, Tally of_bundle, std::optional<std::vector<Finding>> found)
+    : plan(bundle.plan()),
+      tally(std::move(of_bundle)),
+      findings(with_retrials(found ? *std::move(found) : findings_of(tally), bundle)) {
   if (bench::is_benchmark(plan)) timings = bench::read_results(bundle);
   if (plan.command == "compare" && plan.implementations.size() >= 2) comparison = compare(bundle, tally, findings);
   if (plan.command == "replay") usability = usability_of(bundle);

@@ -83,7 +83,8 @@ inline constexpr auto kNames<Answer::Kind> = spelled("yes", "cannot say", "no");
 // All that is read from a bundle to answer its command's question, and to report on it.
 // It points into the bundle's plan. The bundle need not have its manifest yet.
 struct Summary {
-  Summary(const Bundle& bundle, Tally of_bundle);
+  // `found` saves finding them again, if the caller has the tally's findings.
+  Summary(const Bundle& bundle, Tally of_bundle, std::optional<std::vector<Finding>> found = {});
   Summary(const Summary&) = delete;
   Summary& operator=(const Summary&) = delete;
 

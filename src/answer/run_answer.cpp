@@ -6,6 +6,7 @@
 #include "answer/questions.hpp"
 #include "base/text.hpp"
 #include "formats/vectors/cache.hpp"
+#include "model/selection.hpp"
 #include "suites/catalogue.hpp"
 
 namespace pqtrial {
@@ -108,7 +109,7 @@ struct Scope {
 std::string scope_of(const Summary& summary) {
   const Plan& plan = summary.plan;
   if (plan.shard.count > 1) return fmt::format(", for shard {} of {} only", plan.shard.index, plan.shard.count);
-  if (!plan.only.empty()) return ", for one case only";
+  if (!plan.only.empty()) return selects_several(plan) ? ", for the named cases only" : ", for one case only";
   Scope all;
   for (const Impl impl : subjects(plan)) all.add(summary.tally, impl);
   std::vector<std::string> narrower;

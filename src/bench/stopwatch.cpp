@@ -68,7 +68,7 @@ std::optional<Reply> Stopwatch::ask(WorkerSet& workers, Call call) {
   if (reply.status == Status::unsupported && is_optional) return std::nullopt;
   if (reply.status != Status::ok) {
     stop(reply.status != Status::unsupported,
-         fmt::format("{}{}{}", name_of(reply.status), reply.reason.empty() ? "" : ": ", reply.reason));
+         fmt::format("{}{}{}", name_of(reply.status), reply.reason.empty() ? "" : ": ", first_line(reply.reason)));
   } else if (secret_ && !same(secret_->bytes(), reply.output(Field::ss)->payload->bytes())) {
     stop(true, "it gave another shared secret than in the gate");
   }

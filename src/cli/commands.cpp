@@ -73,6 +73,7 @@ Command run_command() {
                         {"--vectors", "PATH", "A vector file, folder or archive; may be repeated", &o.vectors},
                         {"--cases", "N", "Exchanges for each set and ordered pair", &o.cases},
                         {"--only", "ID", "Just the case with this id", &o.only},
+                        {"--with", "ID", "With --only: this case too, in the same worker; may be repeated", &o.with},
                         {"--shard", "I/N", "Only the Ith of N equal parts", &o.shard},
                         {"--strict", "", "LENIENT fails the run too", &o.strict},
                         expect_option(o.expect),
@@ -142,6 +143,16 @@ Command explain_command() {
            {"ID", "TEXT", "A case's id, or a finding's for its smallest case", &id},
            {"--out", "DIR", "Write the case's inputs and outputs to this new or empty folder", &out}},
           [] { return explain_case(bundle, id, out); }};
+}
+
+Command debug_command() {
+  static ImplOptions o;
+  static std::string requests;
+  Options options = impl_options(o);
+  std::erase_if(options, [](const Option& option) { return option.name != "--impl" && option.name != "--env"; });
+  options.push_back({"REQUEST", "FILE", "The request.bin that `explain --out` wrote", &requests, kRequired});
+  return {"debug", "Run the request behind a crash or a hang under gdb", options,
+          [] { return debug_worker(o, requests); }};
 }
 
 Command verify_command() {
@@ -300,10 +311,10 @@ const Option* Command::option(std::string_view option_name) const {
 Command root_command() {
   return {.name = "pqtrial",
           .help = "Puts ML-KEM, ML-DSA, SLH-DSA and X-Wing libraries on trial, and keeps the evidence.",
-          .commands = {run_command(), explain_command(), verify_command(), replay_command(), compare_command(),
-                       bench_command(), estimate_command(), acvp_command(), report_command(), peers_command(),
-                       vectors_command(), sign_command(), merge_command(), diff_command(), doctor_command(),
-                       manual_command()}};
+          .commands = {run_command(), explain_command(), debug_command(), verify_command(), replay_command(),
+                       compare_command(), bench_command(), estimate_command(), acvp_command(), report_command(),
+                       peers_command(), vectors_command(), sign_command(), merge_command(), diff_command(),
+                       doctor_command(), manual_command()}};
 }
 
 }  // namespace pqtrial::cli

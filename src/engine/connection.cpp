@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "engine/last_words.hpp"
 
 namespace pqtrial {
 namespace {
@@ -14,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kTick(100);
 constexpr std::size_t kBatchBytes = 1 << 16;
-constexpr std::size_t kKeptErrorBytes = 600;
+constexpr std::size_t kKeptErrorBytes = 1 << 16;  // a sanitizer's report fits
 constexpr std::uint64_t kMaxErrorBytes = 64 << 20;
 // A healthy library may be this much slower than its estimate: under an emulator, say, on a busy machine.
 constexpr double kCostMargin = 60;
@@ -24,22 +25,23 @@ constexpr std::chrono::seconds kTimeToExit(2);
 constexpr const char* kSurplus = "wrote more replies than it had requests";
 constexpr const char* kShortfall = "left a request without a reply";
 
-double expected_seconds(const Job& job) {
-  const Call& call = job.step->call;
-  std::uint64_t micros = cost_of(job.set(), call.op);
-  for (const Input& input : call.inputs) micros += job.owner->size_of(input.value) / 200;
-  const std::uint64_t rounds = call.repeat.measure == Measure::leak ? 4 : std::max(call.repeat.threads, 1UL);
-  return 1e-6 * static_cast<double>(micros * job.step->impl->slowness * std::max(call.repeat.count, 1UL) * rounds);
-}
+double expected_seconds(const Job& job) { return 1e-6 * static_cast<double>(expected_micros(job)); }
 
 }  // namespace
+
+std::uint64_t expected_micros(const Job& job) {
+  const Call& call = job.step->call;
+  std::uint64_t micros = cost_of(job.set(), call.op);
+  for (const Input& input : call.inputs)
+    if (job.owner->has(input.value)) micros += job.owner->size_of(input.value) / 200;
+  const std::uint64_t rounds = call.repeat.measure == Measure::leak ? 4 : std::max(call.repeat.threads, 1UL);
+  return micros * job.step->impl->slowness * std::max(call.repeat.count, 1UL) * rounds;
+}
 
 Death Connection::died(Status status, const std::string& what, bool from_outside) const {
   const std::size_t size = std::min<std::size_t>(errors_in_exchange_, kKeptErrorBytes);
   const std::string tail = mask_.excerpt(errors_, errors_.size() - size, size);
-  const std::string_view words = limits_.keep_errors ? trimmed(tail) : "";
-  return {status, fmt::format("the worker {}{}{}", what, words.empty() ? "" : "; it wrote: ", valid_utf8(words)),
-          from_outside};
+  return {status, valid_utf8(account_of_death(what, limits_.keep_errors ? tail : "")), from_outside};
 }
 
 Death Connection::out_of_step(const std::string& what) const {
@@ -55,7 +57,7 @@ std::optional<Death> Connection::pump(std::string_view& unsent, double& waited, 
   errors_since_reply_ += errors_.size() - errors_before;
   errors_in_exchange_ += errors_.size() - errors_before;
   const std::size_t kept = kKeptErrorBytes + mask_.longest_value();
-  if (errors_.size() > kept) errors_.erase(0, errors_.size() - kept);
+  if (errors_.size() > 2 * kept) errors_.erase(0, errors_.size() - kept);
   if (!open) {
     const std::optional<Ending> ending = process_.finish(kTimeToExit);
     if (!ending) return died(Status::error, "closed its standard output");

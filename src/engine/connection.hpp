@@ -21,9 +21,11 @@ struct Job {
   [[nodiscard]] const ParameterSet& set() const { return owner->set_of(step->call); }
 };
 
+[[nodiscard]] std::uint64_t expected_micros(const Job& job);
+
 struct Death {
-  Status status;  // crash, timeout, or error for a breach of the protocol
-  std::string reason;
+  Status status;       // crash, timeout, or error for a breach of the protocol
+  std::string reason;  // one line, and then any backtrace
   bool from_outside = false;
   bool out_of_step = false;  // it wrote a reply too many or too few
 };

@@ -5,8 +5,9 @@
 #include <deque>
 
 #include "base/error.hpp"
-#include "engine/same_build.hpp"
 #include "base/text.hpp"
+#include "engine/same_build.hpp"
+#include "model/judge.hpp"
 
 namespace pqtrial {
 namespace {
@@ -44,7 +45,8 @@ std::optional<Death> Health::gives_up_on(const Job& job) const {
   const bool hopeless = answered_.empty() && abandoned_.size() >= kMaxAbandonedKinds;
   const auto cause = hopeless ? abandoned_.begin() : abandoned_.find(kind);
   if (cause == abandoned_.end() || answered_.contains(kind)) return std::nullopt;
-  return Death{cause->second.status, "not sent, because on every such request so far " + cause->second.reason};
+  return Death{cause->second.status,
+               "not sent, because on every such request so far " + first_line(cause->second.reason)};
 }
 
 bool Health::expects_hang(const Job& job) const {
@@ -63,7 +65,7 @@ void Health::lost_step(const Job& job, const Death& death) {
   throw TrialError(
       "{}: its adapter does not give one reply to each request, so nothing can be said of the library. That "
       "happened {} times, last on {} {}: {}. Repair the adapter",
-      job.step->impl->label, kMaxLostSteps, job.set().name, name_of(job.step->call.op), death.reason);
+      job.step->impl->label, kMaxLostSteps, job.set().name, name_of(job.step->call.op), first_line(death.reason));
 }
 
 Worker::Worker(Launch launch, const Limits& limits, std::shared_ptr<Health> health)
@@ -84,7 +86,7 @@ std::variant<Identity, Death> Worker::connect() {
 
 Identity Worker::identify() {
   auto hello = connect();
-  if (const Death* death = std::get_if<Death>(&hello)) throw TrialError(death->reason);
+  if (const Death* death = std::get_if<Death>(&hello)) throw TrialError(first_line(death->reason));
   return std::get<Identity>(std::move(hello));
 }
 

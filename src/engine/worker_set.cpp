@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "engine/same_build.hpp"
 #include "base/text.hpp"
+#include "engine/same_build.hpp"
 
 namespace pqtrial {
 namespace {
@@ -238,7 +238,7 @@ Results WorkerSet::run(std::vector<Case> cases) {
   std::vector<Case> deaths;
   for (const Incident& incident : incidents) {
     if (incident.death.from_outside) {
-      results.interruptions.emplace_back(victim_of(incident), incident.death.reason);
+      results.interruptions.emplace_back(victim_of(incident), first_line(incident.death.reason));
     } else {
       deaths.push_back(unexplained_death(incident, !pool_.limits().keep_errors));
     }

@@ -16,6 +16,10 @@ class Pool {
   // if it is unavailable.
   void identify(Implementation& impl);
 
+  // For an implementation that another pool has identified. Nothing starts yet.
+  void add(Impl impl, Launch launch) { members_[impl] = {std::move(launch), {}, std::make_shared<Health>()}; }
+
+  [[nodiscard]] const Launch& launch_of(Impl impl) const { return members_.at(impl).launch; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
   // The first worker, or a new one. It must end before the thread that took it does.
   [[nodiscard]] std::unique_ptr<Worker> take(Impl impl);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "findings/expect.hpp"
 #include "findings/labels.hpp"
+#include "findings/retrials.hpp"
 
 namespace pqtrial {
 namespace {
@@ -174,7 +175,8 @@ Difference difference_of(const Bundle& before, const Bundle& after) {
   Difference result{
       .before = tally_of(before), .after = tally_of(after), .same_seed = before.plan().seed == after.plan().seed};
   result.overlaps = overlap(result.before, after.plan());
-  add_findings(findings_of(result.before), findings_of(result.after), result);
+  add_findings(with_retrials(findings_of(result.before), before), with_retrials(findings_of(result.after), after),
+               result);
 
   Changes changes;
   const bool by_rule = result.before.knows_coverage() && result.after.knows_coverage();

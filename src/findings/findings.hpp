@@ -19,6 +19,8 @@ struct BrokenRule {
   auto operator<=>(const BrokenRule&) const = default;
 };
 
+struct Retrial;
+
 struct Finding {
   std::string id;  // LABEL/FAMILY/CAUSE: the same from run to run, so that a maintainer can list it as known
   const Family* family = nullptr;
@@ -37,6 +39,7 @@ struct Finding {
   bool blames_file = false;
   // What further trials of the smallest case showed, a sentence each: "Only with AVX2."
   std::vector<std::string> remarks;
+  std::shared_ptr<const Retrial> retrial;  // the facts behind them, if there were such trials
 
   // Who can trigger it, what follows, and the remarks.
   [[nodiscard]] std::string in_short() const;

@@ -55,9 +55,9 @@ std::string describe(const Case& c, const Check& check) {
 
 // What a step did wrong whatever the case asks.
 std::optional<Judgement> misconduct(const Reply& reply, int step) {
-  if (reply.status == Status::crash) return Judgement{Verdict::crash, step, -1, reply.reason};
-  if (reply.status == Status::timeout) return Judgement{Verdict::timeout, step, -1, reply.reason};
-  if (reply.status == Status::error) return Judgement{Verdict::adapter_error, step, -1, reply.reason};
+  if (reply.status == Status::crash) return Judgement{Verdict::crash, step, -1, first_line(reply.reason)};
+  if (reply.status == Status::timeout) return Judgement{Verdict::timeout, step, -1, first_line(reply.reason)};
+  if (reply.status == Status::error) return Judgement{Verdict::adapter_error, step, -1, first_line(reply.reason)};
   if (!reply.changed.empty()) return Judgement{Verdict::misbehaved, step, -1, "changed its input " + reply.changed};
   return std::nullopt;
 }

@@ -13,6 +13,9 @@ struct Judgement {
   bool whole = true;  // false if a check needs a value that the evidence withholds
 };
 
+// A step's reason may go on with a backtrace.
+[[nodiscard]] inline std::string first_line(const std::string& reason) { return reason.substr(0, reason.find('\n')); }
+
 [[nodiscard]] Judgement judge(const Case& c);
 
 // A case that has been run and judged.

@@ -35,10 +35,19 @@ struct Signers {
 [[nodiscard]] std::string comparison_json(const Comparison& comparison, const Answer& answer);
 
 // One case of a bundle, in full, for a terminal. `finding` is the one that the case belongs to, if any.
-[[nodiscard]] std::string explain(const Plan& plan, const Record& record, const Finding* finding);
+[[nodiscard]] std::string explain(const Bundle& bundle, const Record& record, const Finding* finding);
 
 // The command that runs this one case again, for a POSIX shell. Empty if `run` cannot.
 [[nodiscard]] std::string rerun_command(const Plan& plan, const Case& c);
+// The same for its smallest case, together with the cases that its failure depends on. Empty if those are not known.
+[[nodiscard]] std::string rerun_command(const Plan& plan, const Finding& finding);
+
+inline constexpr std::string_view kRequestFile = "request.bin";
+// The request behind a crash or a hang as the worker got it, with the rest of its session. Empty for another record,
+// and where it took a secret.
+[[nodiscard]] std::string requests_behind(const Record& record);
+// The commands that run that request under gdb, if there is one. `folder` is the bundle's.
+[[nodiscard]] std::vector<std::string> debug_commands(const Record& record, const std::string& folder);
 
 // File names with their contents: each step's inputs, its outputs and what was expected of them. No secrets.
 [[nodiscard]] std::map<std::string, Value> files_of(const Case& c);

@@ -8,7 +8,7 @@
 namespace pqtrial {
 
 struct RunOptions : TrialOptions {
-  std::vector<std::string> suites, vectors;
+  std::vector<std::string> suites, vectors, with;
   std::string keep = "all", shard = "1/1", only, expect;
   std::uint64_t cases = 0;
 };
@@ -52,6 +52,9 @@ struct ReportOptions {
 };
 Exit print_report(const ReportOptions& options);
 Exit explain_case(const std::string& folder, const std::string& id, const std::string& out);
+
+// `requests` is a file of the protocol's frames.
+Exit debug_worker(const ImplOptions& options, const std::string& requests);
 
 struct EstimateOptions {
   std::vector<std::string> bundles, sets, mix;

@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "model/selection.hpp"
 #include "peers/spec.hpp"
 #include "run/commands.hpp"
+#include "run/retry.hpp"
 #include "suites/catalogue.hpp"
 #include "verify/audit.hpp"
 
@@ -38,6 +40,11 @@ Exit run_suites(RunOptions options) {
   Plan plan = new_plan("run", options);
   plan.cases = options.cases;
   plan.only = options.only;
+  if (!options.with.empty()) {
+    if (options.only.empty()) throw InputError("--with needs --only");
+    select_also(plan, options.with);
+    options.jobs = 1;
+  }
   plan.keep_all = options.keep == "all";
   plan.shard = parse_shard(options.shard);
   plan.vector_paths = options.vectors;
@@ -49,7 +56,9 @@ Exit run_suites(RunOptions options) {
   const std::vector<Impl> on_trial = subjects(plan);
   if (needs_partner(plan) && on_trial.size() == 1 && on_trial[0]->spec != "reference") start_partner(plan, pool);
   schedule_suites(plan, schedule);
-  return conclude(plan, execute(plan, pool, std::move(schedule), options), options, expected);
+  UnsealedBundle result = execute(plan, pool, std::move(schedule), options);
+  retry_findings(plan, pool, result, options);
+  return conclude(plan, std::move(result), options, expected);
 }
 
 Exit run_comparison(const std::string& old_spec, const std::string& new_spec, TrialOptions options) {
@@ -65,7 +74,9 @@ Exit run_comparison(const std::string& old_spec, const std::string& new_spec, Tr
                      impl.variant);
   }
   schedule_suites(plan, schedule);
-  return conclude(plan, execute(plan, pool, std::move(schedule), options), options);
+  UnsealedBundle result = execute(plan, pool, std::move(schedule), options);
+  retry_findings(plan, pool, result, options);
+  return conclude(plan, std::move(result), options);
 }
 
 Exit merge_shards(const std::vector<std::string>& folders, const std::string& out, const std::string& expect,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 
 #include "base/console.hpp"
@@ -10,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "model/selection.hpp"
 #include "report/reports.hpp"
 #include "report/text/table.hpp"
 #include "suites/suite.hpp"
@@ -136,15 +138,17 @@ UnsealedBundle execute(Plan& plan, Pool& pool, Schedule schedule, const TrialOpt
   std::uint64_t spent = 0;
   for (const std::size_t index : left) total_cost += schedule.groups[index].cost;
   Progress progress;
+  std::atomic<std::size_t> lanes = 0;
   run_in_order(left.size(), options.jobs > 0 ? options.jobs : core_count(), [&]() -> Lane {
-    return [&, workers = std::make_shared<WorkerSet>(pool)](std::size_t position) -> Product {
+    return [&, lane = lanes++, workers = std::make_shared<WorkerSet>(pool)](std::size_t position) -> Product {
       Group& group = schedule.groups[left[position]];
       std::vector<Case> cases = std::exchange(group.build, nullptr)();
-      if (!plan.only.empty()) std::erase_if(cases, [&](const Case& c) { return c.id != plan.only; });
+      if (!plan.only.empty()) std::erase_if(cases, [&](const Case& c) { return !is_selected(plan, c.id); });
       auto done = std::make_shared<FinishedGroup>(FinishedGroup{workers->run(std::move(cases))});
       done->encoded = encode_group(left[position], group.id, done->results.records, plan.keep_all);
-      const auto finish = [&, done] {
+      const auto finish = [&, done, lane, position] {
         commit(*done, unsealed);
+        unsealed.history.add(left[position], lane, done->results.records);
         spent += group.cost;
         progress.show(spent, total_cost,
                       fmt::format("{} · {}", counted(unsealed.tally.counts().total(), "case"), group.id));
@@ -160,7 +164,7 @@ Exit conclude(const Plan& plan, UnsealedBundle unsealed, const TrialOptions& opt
   const std::string& folder = options.out;
   const Manifest& manifest = unsealed.writer->close(unsealed.tally.counts());
   const Bundle bundle(folder, plan);
-  const Summary summary(bundle, std::move(unsealed.tally));
+  const Summary summary(bundle, std::move(unsealed.tally), std::move(unsealed.findings));
   Answer answer = summary.answer();
   if (summary.comparison) unsealed.writer->attach("comparison.json", comparison_json(*summary.comparison, answer));
   // The page moves with its folder, so its commands do not name that.

@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "engine/worker_set.hpp"
 #include "evidence/bundle_writer.hpp"
+#include "peers/spec.hpp"
+#include "run/history.hpp"
 #include "suites/suite.hpp"
 
 namespace pqtrial {
@@ -32,6 +34,8 @@ struct TrialOptions : ImplOptions {
 // Checks --out, so that a taken folder costs no work, and names a new one under pqtrial-out if it was not given.
 [[nodiscard]] Plan new_plan(std::string command, TrialOptions& options);
 
+// How each named implementation is started, with its launcher and variables.
+[[nodiscard]] std::vector<Resolved> resolve_all(const ImplOptions& options);
 // Adds the named implementations to the plan, starts a worker for each, and waits for their hellos.
 void start_workers(const ImplOptions& options, Plan& plan, Pool& pool);
 // Adds the reference as the partner, and starts it.
@@ -41,6 +45,8 @@ Impl start_partner(Plan& plan, Pool& pool);
 struct UnsealedBundle {
   std::unique_ptr<BundleWriter> writer;
   Tally tally;
+  History history;
+  std::optional<std::vector<Finding>> findings;  // of the tally, once they have been needed
 };
 
 // Completes the plan from the schedule, runs its shard of the groups, and writes their evidence.

@@ -5,6 +5,7 @@
 
 #include "base/console.hpp"
 #include "base/text.hpp"
+#include "findings/retrials.hpp"
 #include "report/estimate/costs.hpp"
 #include "report/reports.hpp"
 #include "run/commands.hpp"
@@ -25,14 +26,18 @@ constexpr std::uint64_t kMaxWritten = 1 << 30;
                    ids.empty() ? "It has no findings" : "Among its findings are " + joined(ids));
 }
 
-void write_values(const Case& c, const Path& folder, Readers readers) {
+void write_values(const Record& record, const Path& folder, Readers readers) {
+  const Case& c = record.trial;
   const std::map<std::string, Value> files = files_of(c);
   std::uint64_t size = 0;
   for (const auto& [name, value] : files) size += c.payload_of(value)->size();
   if (size > kMaxWritten) throw InputError("the case's values take more than the limit of 1 GiB");
   make_folder(folder, readers);
   for (const auto& [name, value] : files) write_file(folder / name, as_text(*c.bytes_of(value)), readers);
-  write_stdout(printable_line("Wrote {} to {}.", counted(files.size(), "file"), folder.string()));
+  const std::string requests = requests_behind(record);
+  if (!requests.empty()) write_file(folder / kRequestFile, requests, readers);
+  write_stdout(
+      printable_line("Wrote {} to {}.", counted(files.size() + (requests.empty() ? 0 : 1), "file"), folder.string()));
 }
 
 constexpr std::uint64_t kMaxAllowance = 1 << 24;
@@ -112,7 +117,7 @@ Exit explain_case(const std::string& folder, const std::string& id, const std::s
   std::optional<Record> record = bundle.find_record(id);
   // Only a finding needs all the records.
   const Tally tally = !record || record->judgement.verdict >= Verdict::lenient ? tally_of(bundle) : Tally{};
-  const std::vector<Finding> findings = findings_of(tally);
+  const std::vector<Finding> findings = with_retrials(findings_of(tally), bundle);
   const Finding* finding = record ? finding_with(findings, tally.symptom_of(*record)) : nullptr;
   if (!record) {
     const auto named = std::ranges::find(findings, id, &Finding::id);
@@ -120,8 +125,8 @@ Exit explain_case(const std::string& folder, const std::string& id, const std::s
     finding = &*named;
     record = *finding->smallest;
   }
-  write_stdout(explain(bundle.plan(), *record, finding));
-  if (!out.empty()) write_values(record->trial, out, bundle.plan().readers());
+  write_stdout(explain(bundle, *record, finding));
+  if (!out.empty()) write_values(*record, out, bundle.plan().readers());
   return Exit::ok;
 }
 

@@ -75,17 +75,25 @@ Limits ImplOptions::limits() const {
   return {timeout, std::min<std::uint64_t>(memory_mib, 1 << 30) << 20};
 }
 
-void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
+std::vector<Resolved> resolve_all(const ImplOptions& options) {
   const std::vector<Spec> specs = parse_specs(options.specs);
   const Settings launchers = by_label("--launcher", options.launchers, specs, true);
   const Settings environment = by_label("--env", options.environment, specs, false);
+  std::vector<Resolved> all;
+  for (const Spec& spec : specs) {
+    Resolved& resolved = all.emplace_back(resolve(spec));
+    for_label(launchers, spec.label, [&](const std::string& launcher) { put_under_launcher(resolved, launcher); });
+    for_label(environment, spec.label, [&](const std::string& assignment) { set_variable(resolved, assignment); });
+  }
+  return all;
+}
+
+void start_workers(const ImplOptions& options, Plan& plan, Pool& pool) {
+  const std::vector<Spec> specs = parse_specs(options.specs);
   const Settings wraps = by_label("--wraps", options.wraps, specs, false);
   const Settings slowness = by_label("--slowness", options.slowness, specs, false);
   std::vector<Implementation*> started;
-  for (const Spec& spec : specs) {
-    Resolved resolved = resolve(spec);
-    for_label(launchers, spec.label, [&](const std::string& launcher) { put_under_launcher(resolved, launcher); });
-    for_label(environment, spec.label, [&](const std::string& assignment) { set_variable(resolved, assignment); });
+  for (Resolved& resolved : resolve_all(options)) {
     started.push_back(&plan.implementations.emplace_back(std::move(resolved.implementation)));
     pool.start(*started.back(), std::move(resolved.launch), std::move(resolved.keep_alive));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/selection.hpp"
 
 namespace pqtrial {
 
@@ -95,7 +96,8 @@ void apply_profile(Plan& plan, const std::vector<std::string>& named_suites, boo
   } else {
     narrow_sets(plan, schedule);
   }
-  if (!plan.only.empty()) schedule.omit("Only the case {}.", plan.only);
+  if (!plan.only.empty())
+    schedule.omit("Only the case {}{}.", plan.only, selects_several(plan) ? ", and those that --with names" : "");
   if (plan.shard.count > 1) schedule.omit(std::string(kShardOmission));
   if (!plan.keep_all)
     schedule.omit("Only the records of FAIL and LENIENT are kept; of the others, counts and digests.");

@@ -7,6 +7,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "evidence/encoding.hpp"
+#include "model/selection.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
 #include "suites/suite.hpp"
@@ -165,7 +166,7 @@ std::map<std::string, Digest> questions_of(const Bundle& bundle, const Schedule&
   for (const Group& group : schedule.groups) {
     if (plan.shard.count > 1 && !held.contains(group.id)) continue;
     for (const Case& c : group.build()) {
-      if (plan.only.empty() || c.id == plan.only) questions.emplace(c.id, sha256(as_bytes(question_of(c))));
+      if (is_selected(plan, c.id)) questions.emplace(c.id, sha256(as_bytes(question_of(c))));
     }
   }
   return questions;

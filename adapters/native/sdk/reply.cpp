@@ -19,6 +19,7 @@ std::uint8_t* Reply::output(std::string_view name, std::size_t size) {
     if (count_ == outputs_.size()) throw std::runtime_error("a reply has too many outputs");
     output = &outputs_[count_++];
     output->name = name;
+    output->buffer.set_name(name);
   }
   output->room = output->buffer.take(size);
   output->filled = size;

@@ -31,6 +31,7 @@ void Request::load(View body) {
 }
 
 Buffer Request::guard(std::size_t slot, std::string_view name, View bytes) {
+  buffers_[slot].set_name(slot == kPrefix ? "prefix" : slot == kFramed ? "framed-msg" : name);
   const Buffer copy = buffers_[slot].take(bytes.size());
   std::copy(bytes.begin(), bytes.end(), copy.begin());
   inputs_[slot] = {name, bytes, copy};

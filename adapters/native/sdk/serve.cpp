@@ -6,6 +6,7 @@
 
 #include "adapter.hpp"
 #include "answer.hpp"
+#include "crash.hpp"
 #include "helpers.hpp"
 
 namespace pqtrial::adapter {
@@ -126,6 +127,7 @@ bool greet(Output& out, const std::function<Identity()>& open) {
 }
 
 int serve(const std::function<Adapter()>& open) {
+  report_crashes();
   try {
     Output out;
     Adapter adapter;

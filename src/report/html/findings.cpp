@@ -25,7 +25,7 @@ void write_commands(Markup& html, const View& view, const Finding& finding) {
   html("<dt>Show its steps</dt><dd>");
   write_copyable(html, view.reproducer(finding));
   html("</dd>");
-  const std::string rerun = rerun_command(view.plan, finding.smallest->trial);
+  const std::string rerun = rerun_command(view.plan, finding);
   if (rerun.empty()) return;
   html(R"(<dt>Run it again</dt><dd class="rerun">)");
   write_copyable(html, rerun);

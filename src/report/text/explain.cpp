@@ -9,6 +9,7 @@
 #include "findings/diagnosis.hpp"
 #include "findings/findings.hpp"
 #include "findings/labels.hpp"
+#include "findings/retrials.hpp"
 #include "report/view.hpp"
 
 namespace pqtrial {
@@ -59,7 +60,7 @@ std::string steps_of(const Case& c) {
     const auto& [impl, call, reply, took_secret, sent] = *c.steps[i];
     text += printable_line("  {}. {}: {} → {}{}{}", i + 1, impl->label, describe(call), name_of(reply.status),
                            reply.route == Route::api ? "" : fmt::format(" (route: {})", name_of(reply.route)),
-                           reply.reason.empty() ? "" : ": " + reply.reason);
+                           reply.reason.empty() ? "" : ": " + first_line(reply.reason));
     const auto row = [&](std::string_view way, std::string_view name, std::string_view content) {
       text += printable_line("       {:<4}{:<7}{}", way, name, content);
     };
@@ -123,9 +124,34 @@ std::string diagnosis_of(const Record& record) {
   return text;
 }
 
+// What follows the first line of a dead worker's reason.
+std::string backtrace_of(const Record& record) {
+  if (record.judgement.step < 0) return {};
+  std::string_view rest = record.trial.steps[record.judgement.step]->reply.reason;
+  take_line(rest);
+  std::string text = rest.empty() ? "" : "\nThe worker's last words\n";
+  while (!rest.empty()) text += "  " + printable_line(take_line(rest));
+  return text;
+}
+
+std::string how_to_run_again(const Plan& plan, const Record& record, const Finding* finding) {
+  const Retrial* retrial = finding != nullptr ? finding->retrial.get() : nullptr;
+  const bool was_retried = retrial != nullptr && retrial->case_id == record.trial.id;
+  const std::string command = was_retried ? rerun_command(plan, *finding) : rerun_command(plan, record.trial);
+  if (command.empty() && (was_retried || record.trial.rule.id == kStaysAlive.id)) {
+    return printable_line("No short command is known to reproduce it. Repeat the whole `{}` command.", plan.command);
+  }
+  if (command.empty()) return printable_line("To run it again, repeat the `{}` command.", plan.command);
+  std::string text = "To run it again (the bundle names what this starts, so read it first):\n";
+  text += printable_line("  " + command);
+  if (retrial == nullptr || retrial->recurs == Retrial::Recurs::alone) return text;
+  if (!was_retried) return text + "It may pass by itself, as the finding's smallest case did.\n";
+  return retrial->sequence.empty() ? text + "It may take many runs to fail.\n" : text;
+}
+
 }  // namespace
 
-std::string explain(const Plan& plan, const Record& record, const Finding* finding) {
+std::string explain(const Bundle& bundle, const Record& record, const Finding* finding) {
   const auto& [c, judgement] = record;
   const Verdict verdict = judgement.verdict;
   std::string text = printable_line(c.id);
@@ -135,16 +161,17 @@ std::string explain(const Plan& plan, const Record& record, const Finding* findi
   const auto notes = mapped(c.notes, [](const Note& note) { return note.key + ' ' + note.text(); });
   if (!notes.empty()) text += printable_line("From " + joined(notes));
   if (!c.steps.empty()) text += "\nSteps\n" + steps_of(c) + "\nChecks\n" + checks_of(record);
-  if (verdict >= Verdict::lenient) text += "\nDiagnosis\n" + diagnosis_of(record);
+  if (verdict >= Verdict::lenient) text += "\nDiagnosis\n" + diagnosis_of(record) + backtrace_of(record);
   if (finding != nullptr) {
     text += '\n' + printable_line("Finding " + finding->id) +
             printable_line("  {} ({})", finding->title, finding->clause) + printable_line("  " + finding->detail) +
+            printable_lines(finding->remarks, "  ") +
             printable_line("  {} · {}", set_names(finding->sets), counted(finding->cases, "case"));
   }
-  const std::string command = rerun_command(plan, c);
-  if (command.empty()) return text + '\n' + printable_line("To run it again, repeat the `{}` command.", plan.command);
-  return text + "\nTo run it again (the bundle names what this starts, so read it first):\n" +
-         printable_line("  " + command);
+  text += '\n' + how_to_run_again(bundle.plan(), record, finding);
+  const std::vector<std::string> debugging = debug_commands(record, bundle.folder().string());
+  if (debugging.empty()) return text;
+  return text + fmt::format("\nTo run step {} under gdb:\n", judgement.step + 1) + printable_lines(debugging, "  ");
 }
 
 std::map<std::string, Value> files_of(const Case& c) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "engine/wire.hpp"
+#include "findings/retrials.hpp"
 #include "report/reports.hpp"
 #include "suites/catalogue.hpp"
 
@@ -32,18 +34,50 @@ std::string option(std::string_view name, std::string_view value) {
   return fmt::format(" --{}{}{}", name, value.starts_with('-') ? '=' : ' ', shell_quoted(value));
 }
 
-std::string options_for(const Implementation& impl) {
+std::string impl_option(const Implementation& impl) {
   const bool has_own_label = impl.label != impl.spec.substr(0, impl.spec.find(':'));
-  const std::string prefix = impl.label + '=';
-  std::string words = option("impl", (has_own_label ? prefix : "") + impl.spec);
-  if (!impl.launcher.empty()) words += option("launcher", prefix + impl.launcher);
-  if (impl.slowness != 1) words += option("slowness", prefix + std::to_string(impl.slowness));
-  // The evidence holds no values, so they come from the user's shell, which stops if one is not set.
+  return option("impl", (has_own_label ? impl.label + '=' : "") + impl.spec);
+}
+
+// The evidence holds no values, so they come from the user's shell, which stops if one is not set.
+std::string env_options(const Implementation& impl) {
+  std::string words;
   for (const std::string& name : impl.environment) {
-    words += option("env", fmt::format("{}{}=", prefix, name));
+    words += option("env", fmt::format("{}={}=", impl.label, name));
     if (is_variable_name(name)) words += fmt::format("\"${{{}?}}\"", name);
   }
   return words;
+}
+
+std::string options_for(const Implementation& impl) {
+  const std::string prefix = impl.label + '=';
+  std::string words = impl_option(impl);
+  if (!impl.launcher.empty()) words += option("launcher", prefix + impl.launcher);
+  if (impl.slowness != 1) words += option("slowness", prefix + std::to_string(impl.slowness));
+  return words + env_options(impl);
+}
+
+std::string command_for(const Plan& plan, const std::set<Impl>& impls, const std::vector<CaseName>& cases,
+                        const std::string& main_id) {
+  std::set<std::string> suites;
+  std::set<std::string_view> sets;
+  for (const CaseName& c : cases) {
+    if (std::ranges::count(suite_names(), c.suite) == 0) return {};
+    suites.insert(c.suite);
+    sets.insert(c.set->name);
+  }
+  std::string command = "pqtrial run";
+  for (const Implementation& impl : plan.implementations)
+    if (impls.contains(&impl)) command += options_for(impl);
+  command += option("suite", joined(suites, ",")) + option("set", joined(sets, ",")) +
+             option("profile", name_of(plan.profile)) + option("seed", plan.seed);
+  if (plan.cases > 0) command += option("cases", std::to_string(plan.cases));
+  const bool reads_vectors =
+      std::ranges::any_of(suites, [](const auto& one) { return suite_named(one).reads_vectors; });
+  for (const std::string& path : plan.vector_paths) command += reads_vectors ? option("vectors", path) : "";
+  command += (plan.strict ? " --strict" : "") + option("only", main_id);
+  for (const CaseName& c : cases) command += c.id == main_id ? "" : option("with", c.id);
+  return command;
 }
 
 }  // namespace
@@ -51,16 +85,47 @@ std::string options_for(const Implementation& impl) {
 std::string rerun_command(const Plan& plan, const Case& c) {
   const std::set<Impl> needed = needed_for(plan, c);
   const auto is_recorded = [](Impl impl) { return impl->role == Implementation::Role::recorded; };
-  if (std::ranges::count(suite_names(), c.suite) == 0 || std::ranges::any_of(needed, is_recorded)) return {};
-  std::string command = "pqtrial run";
-  for (const Implementation& impl : plan.implementations)
-    if (needed.contains(&impl)) command += options_for(impl);
-  command += option("suite", c.suite) + option("set", c.set->name) + option("profile", name_of(plan.profile)) +
-             option("seed", plan.seed);
-  if (plan.cases > 0) command += option("cases", std::to_string(plan.cases));
-  for (const std::string& path : plan.vector_paths)
-    command += suite_named(c.suite).reads_vectors ? option("vectors", path) : "";
-  return command + (plan.strict ? " --strict" : "") + option("only", c.id);
+  if (c.rule.id == kStaysAlive.id || std::ranges::any_of(needed, is_recorded)) return {};
+  return command_for(plan, needed, {{c.id, std::string(c.suite), c.set}}, c.id);
+}
+
+std::string rerun_command(const Plan& plan, const Finding& finding) {
+  const Retrial* retrial = finding.retrial.get();
+  if (retrial == nullptr || retrial->recurs == Retrial::Recurs::alone ||
+      retrial->recurs == Retrial::Recurs::now_and_then)
+    return rerun_command(plan, finding.smallest->trial);
+  if (retrial->sequence.empty()) return {};
+  const std::vector<Impl> all = subjects(plan);
+  const bool has_own_case = std::ranges::count(retrial->sequence, retrial->case_id, &CaseName::id) > 0;
+  return command_for(plan, {all.begin(), all.end()}, retrial->sequence,
+                     has_own_case ? retrial->case_id : retrial->sequence.back().id);
+}
+
+std::string requests_behind(const Record& record) {
+  const auto& [c, judgement] = record;
+  const bool died = judgement.verdict == Verdict::crash || judgement.verdict == Verdict::timeout;
+  if (!died || judgement.step < 0 || c.rule.id == kStaysAlive.id) return {};
+  const Step& last = *c.steps[judgement.step];
+  std::string frames;
+  std::uint64_t id = 0;
+  for (const auto& step : std::span(c.steps).first(judgement.step + 1)) {
+    if (step.get() != &last && !step->shares_session_with(last)) continue;
+    const auto is_at_hand = [&](const Input& input) {
+      return !c.is_secret(input.value) && c.has(input.value) && c.size_of(input.value) <= wire::kMaxBody;
+    };
+    if (!std::ranges::all_of(step->call.inputs, is_at_hand) || frames.size() > wire::kMaxBody) return {};
+    wire::append_request(frames, c, step->call, ++id);
+  }
+  if (last.call.session > 0) wire::append_end(frames, last.call, ++id);
+  return frames;
+}
+
+std::vector<std::string> debug_commands(const Record& record, const std::string& folder) {
+  const Impl impl = deciding_impl(record);
+  // gdb would debug the launcher.
+  if (!impl->launcher.empty() || requests_behind(record).empty()) return {};
+  return {fmt::format("pqtrial explain --out case -- {} {}", shell_quoted(folder), shell_quoted(record.trial.id)),
+          fmt::format("pqtrial debug{}{} case/{}", impl_option(*impl), env_options(*impl), kRequestFile)};
 }
 
 }  // namespace pqtrial

@@ -1,0 +1,123 @@
+#include "findings/retrials.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/json_writer.hpp"
+#include "base/text.hpp"
+#include "engine/last_words.hpp"
+#include "findings/labels.hpp"
+
+namespace pqtrial {
+namespace {
+
+constexpr std::string_view kRetrialKind = "retrial";
+constexpr std::size_t kNamedCases = 3;
+
+Retrial read_retrial(const Json& line) {
+  const auto recurs = named<Retrial::Recurs>(line["recurs"].text());
+  if (!recurs) throw InputError("\"recurs\" has an unknown value");
+  Retrial retrial{std::string(line["case"].text()), *recurs};
+  if (const auto sequence = line.find("sequence")) {
+    for (const Json& item : sequence->items()) {
+      const ParameterSet* set = find_set(item["set"].text());
+      if (set == nullptr) throw InputError("\"set\" has an unknown value");
+      retrial.sequence.push_back({std::string(item["id"].text()), std::string(item["suite"].text()), set});
+    }
+  }
+  if (const auto needs = line.find("needs_avx2")) retrial.needs_avx2 = needs->boolean();
+  if (const auto bytes = line.find("overrun")) retrial.overrun = bytes->count();
+  return retrial;
+}
+
+std::string dependence_of(const Retrial& retrial) {
+  const auto ids = mapped(retrial.sequence, &CaseName::id);
+  const auto others = filtered(ids, [&](const std::string& id) { return id != retrial.case_id; });
+  if (others.empty()) return "It depends on earlier calls: it passes in a fresh worker. No short sequence was found.";
+  return fmt::format("It depends on earlier calls: it passes in a fresh worker, but fails in one that also gets {}.",
+                     in_words(others, kNamedCases));
+}
+
+// A death that no request explains has no case to pass.
+std::string remark_on_death(const Retrial& retrial) {
+  if (retrial.sequence.empty()) return "No short sequence of cases was found that always ends the worker.";
+  return fmt::format("It depends on earlier calls: a fresh worker dies if it gets {}.",
+                     in_words(mapped(retrial.sequence, &CaseName::id), kNamedCases));
+}
+
+std::string_view remark_on_chance(Retrial::Recurs recurs) {
+  return recurs == Retrial::Recurs::now_and_then
+             ? "It fails only now and then, even on the same calls in a fresh worker."
+             : "It did not fail again in a fresh worker, so it may come only now and then, or depend on earlier calls.";
+}
+
+std::string_view deed_of(const Diagnosis& d) {
+  if (d.failure == FailureKind::accepts || d.failure == FailureKind::lenient) return "accepts invalid input";
+  if (d.failure != FailureKind::wrong) return "misbehaves";
+  return d.is_refusal ? "refuses valid input" : "gives wrong results";
+}
+
+// The case's rule, and the place in its input, had nothing to do with it.
+void blame_earlier_calls(Finding& finding) {
+  const auto& [c, judgement] = *finding.smallest;
+  Oracle oracle;
+  const Diagnosis d = diagnose(*finding.smallest, oracle);
+  const std::string where =
+      fmt::format("in {} {}, depending on earlier calls", finding.family->name, operation_names({d.op}));
+  if (finding.culprit == nullptr) {
+    finding.title = finding.predicate = "Libraries disagree " + where;
+  } else {
+    finding.predicate = fmt::format("{} {}", deed_of(d), where);
+    finding.title = display_name(*finding.culprit) + ' ' + finding.predicate;
+  }
+  finding.clause = "pqtrial's rule: a result does not depend on earlier calls";
+  const std::string difference = judgement.check >= 0 ? difference_in(c, c.checks[judgement.check]) : "";
+  finding.detail = difference.empty() ? judgement.reason : difference;
+}
+
+void apply_retrial(const Retrial& retrial, Finding& finding) {
+  finding.retrial = std::make_shared<const Retrial>(retrial);
+  if (finding.smallest->trial.rule.id == kStaysAlive.id) {
+    finding.remarks.push_back(remark_on_death(retrial));
+  } else if (retrial.recurs == Retrial::Recurs::after_others) {
+    blame_earlier_calls(finding);
+    finding.remarks.push_back(dependence_of(retrial));
+  } else if (retrial.recurs != Retrial::Recurs::alone) {
+    finding.remarks.emplace_back(remark_on_chance(retrial.recurs));
+  }
+  if (retrial.needs_avx2) finding.remarks.emplace_back("Only with AVX2.");
+  if (retrial.overrun > 0) finding.detail = with_overrun_size(finding.detail, retrial.overrun);
+}
+
+}  // namespace
+
+std::string line_of(const Retrial& retrial) {
+  std::string line;
+  JsonWriter json(line);
+  json.object().member("kind", kRetrialKind).member("case", retrial.case_id).member("recurs", name_of(retrial.recurs));
+  if (!retrial.sequence.empty()) {
+    json.key("sequence").array();
+    for (const auto& [id, suite, set] : retrial.sequence)
+      json.object().member("id", id).member("suite", suite).member("set", set->name).end_object();
+    json.end_array();
+  }
+  if (retrial.needs_avx2) json.member("needs_avx2", true);
+  if (retrial.overrun > 0) json.member("overrun", retrial.overrun);
+  json.end_object();
+  return line;
+}
+
+std::vector<Finding> with_retrials(std::vector<Finding> findings, const Bundle& bundle) {
+  if (findings.empty()) return findings;
+  bundle.for_each_line(kMeasurementsFile, [&](const Json& line) {
+    if (line["kind"].text() != kRetrialKind) return;
+    const Retrial retrial = read_retrial(line);
+    for (Finding& finding : findings)
+      if (!finding.retrial && finding.smallest->trial.id == retrial.case_id) apply_retrial(retrial, finding);
+  });
+  return findings;
+}
+
+}  // namespace pqtrial
