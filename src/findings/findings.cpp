@@ -60,8 +60,8 @@ void add_counts(Diagnosis& d, const Symptom& symptom, const Cell& cell) {
     d.is_systematic =
         suite_named(cell.suite).sweeps_changes && 2 * cell.counts[Verdict::accepted_invalid] > cell.counts.total();
   }
-  // No corner is met by a third of all ordinary inputs, whatever the smallest of them meets.
-  if (d.is_general && !d.is_systematic && 3 * symptom.count > cell.rules.at(tested.id).applied())
+  // No corner is met by most ordinary inputs, whatever the smallest of them meets.
+  if (d.is_general && !d.is_systematic && 2 * symptom.count > cell.rules.at(tested.id).applied())
     std::erase_if(d.meets, [](const Rule& rule) { return rule.kind == Rule::Kind::chance_input; });
 }
 
