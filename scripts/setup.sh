@@ -13,7 +13,7 @@ case $1 in
   demo) wanted=(cargo-web:cargo) ;;
   test)
     wanted=(nodejs:node npm:npm default-jdk-headless:javac maven:mvn git:git
-      qemu-user:qemu-x86_64 parallel:parallel chromium:chromium dpkg-dev file groff-base:groff openssl:openssl)
+      qemu-user:qemu-x86_64 gdb:gdb parallel:parallel chromium:chromium dpkg-dev file groff-base:groff openssl:openssl)
     ;;
   fuzz) wanted=(clang-19 libclang-rt-19-dev) ;;
   lint) wanted=(clang-format-19 clang-tidy-19 shellcheck:shellcheck git:git nodejs:node npm:npm

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace pqtrial {
 namespace {
@@ -55,8 +56,9 @@ bool is_native_code(Impl impl, const Pool& pool) {
     std::error_code unreadable;
     return std::filesystem::equivalent(path, program, unreadable);
   };
-  // An interpreter is native code too, but it is not the adapter.
-  if (std::ranges::none_of(impl->adapter_paths, is_the_program)) return false;
+  // An interpreter is native code too, but it is not the adapter. Go's and Rust's SDKs name their program as a library.
+  const auto code = impl->adapter_paths.empty() ? mapped(impl->files, &HashedFile::path) : impl->adapter_paths;
+  if (std::ranges::none_of(code, is_the_program)) return false;
   constexpr std::size_t kMachineAt = 18;
   constexpr char kAmd64 = 62;
   const std::string header = start_of_file(program, kMachineAt + 1);

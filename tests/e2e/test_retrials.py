@@ -13,6 +13,10 @@ from conftest import BUILD, ROOT, broken
 
 EDGE = ("--suite", "edge", "--set", "ML-DSA-44", "--profile", "quick")
 Z_BOUND = "edge/ML-DSA-44/liboqs/z-bound/-130994-at-3-255/verify-pure"
+needs_emulator = pytest.mark.skipif(
+    not shutil.which("qemu-x86_64") or " avx2 " not in Path("/proc/cpuinfo").read_text(),
+    reason="it takes qemu-x86_64 and a CPU with AVX2",
+)
 
 
 def stateful(fault):
@@ -113,8 +117,7 @@ def test_with_needs_only(pqtrial):
     assert (result.code, result.stderr) == (2, "error: --with needs --only\n")
 
 
-@pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="qemu-x86_64 is not installed")
-@pytest.mark.skipif(" avx2 " not in Path("/proc/cpuinfo").read_text(), reason="this CPU has no AVX2")
+@needs_emulator
 def test_liboqs_misses_the_bound_on_z_only_with_avx2(pqtrial, peers, tmp_path):
     peers("liboqs")
     # It notes each start, and then becomes the real emulator.
@@ -133,3 +136,10 @@ def test_liboqs_misses_the_bound_on_z_only_with_avx2(pqtrial, peers, tmp_path):
     assert (tmp_path / "emulated").exists()
     assert "\n  Only with AVX2.\n" in pqtrial("explain", run.out, "liboqs/ML-DSA/z-bound").stdout
     assert run.records == secret.records
+
+
+@needs_emulator
+def test_a_rust_worker_is_tried_on_a_plainer_cpu_too(pqtrial, peers):
+    peers("libcrux@0.0.7")
+    remarks = {f["id"]: f["remarks"] for f in findings(pqtrial, pqtrial.run("--impl", "old=libcrux@0.0.7", *EDGE))}
+    assert (remarks["old/ML-DSA/use-hint-zero"], remarks["old/ML-DSA/z-bound"]) == (["Only with AVX2."], [])
