@@ -8,6 +8,7 @@
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "engine/last_words.hpp"
+#include "findings/details.hpp"
 #include "findings/labels.hpp"
 
 namespace pqtrial {
@@ -61,7 +62,6 @@ std::string_view deed_of(const Diagnosis& d) {
 
 // The case's rule, and the place in its input, had nothing to do with it.
 void blame_earlier_calls(Finding& finding) {
-  const auto& [c, judgement] = *finding.smallest;
   Oracle oracle;
   const Diagnosis d = diagnose(*finding.smallest, oracle);
   const std::string where =
@@ -73,8 +73,7 @@ void blame_earlier_calls(Finding& finding) {
     finding.title = display_name(*finding.culprit) + ' ' + finding.predicate;
   }
   finding.clause = "pqtrial's rule: a result does not depend on earlier calls";
-  const std::string difference = judgement.check >= 0 ? difference_in(c, c.checks[judgement.check]) : "";
-  finding.detail = difference.empty() ? judgement.reason : difference;
+  finding.detail = failure_in(*finding.smallest);
 }
 
 void apply_retrial(const Retrial& retrial, Finding& finding) {
