@@ -13,7 +13,7 @@ namespace {
 using Standing = bench::Place::Standing;
 
 // "liboqs is fastest in 4 sets and pqmagic in ML-DSA-44; no library is shown to be fastest in ML-KEM-512"
-std::string ranking_in_words(const Plan& plan, const bench::Results& timings) {
+std::string ranking_in_words(const bench::Results& timings) {
   std::map<Impl, Sets> wins;
   Sets open;
   Sets unranked;
@@ -29,10 +29,8 @@ std::string ranking_in_words(const Plan& plan, const bench::Results& timings) {
   };
   if (wins.empty() && open.empty()) return fmt::format("timed {}, with no two libraries to rank", named(unranked));
 
-  std::vector<Impl> winners;
-  for (const Implementation& impl : plan.implementations)
-    if (wins.contains(&impl)) winners.push_back(&impl);
-  std::ranges::stable_sort(winners, std::greater{}, [&](Impl impl) { return wins.at(impl).size(); });
+  std::vector<Impl> winners = mapped(wins, [](const auto& entry) { return entry.first; });
+  std::ranges::sort(winners, {}, [&](Impl impl) { return std::pair(-std::ssize(wins.at(impl)), impl->label); });
   std::vector<std::string> parts;
   if (!winners.empty()) {
     parts.push_back(in_words(mapped(winners, [&](Impl impl) {
@@ -84,7 +82,7 @@ void answer_bench(const Summary& summary, Answer& answer) {
                                 : fmt::format(", but not for {}, with nothing to time", in_words(untimed));
   std::vector<std::string> parts;
   if (answer.kind == Answer::Kind::no) parts.push_back(faults_in_words(summary, answer));
-  parts.push_back(timings.rows.empty() ? "nothing could be timed" : ranking_in_words(summary.plan, timings));
+  parts.push_back(timings.rows.empty() ? "nothing could be timed" : ranking_in_words(timings));
   if (std::ranges::any_of(timings.rows, [&](const bench::Row& row) { return timings.is_inflated(row); }))
     parts.emplace_back("the machine was busy, so the wall clock's times are too high");
   answer.set_sentence(fmt::format("{}: {}.", scope, joined(parts, "; ")), summary.tally.counts().applied() > 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "model/coverage.hpp"
 
@@ -48,7 +49,8 @@ std::vector<SetRanking> ranking_of(const Results& results) {
   }
   std::vector<SetRanking> rankings;
   for (auto& [set, places] : by_set) {
-    std::ranges::stable_sort(places, {}, [](const Place& place) { return std::pair(place.standing, place.ns); });
+    std::ranges::sort(places, {},
+                      [](const Place& place) { return std::tie(place.standing, place.ns, place.impl->label); });
     const auto ranked = std::ranges::count(places, Standing::alone, &Place::standing);
     if (ranked > 1) rank(std::span(places).first(ranked), results);
     rankings.push_back({set, std::move(places)});

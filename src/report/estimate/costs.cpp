@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
@@ -98,8 +99,9 @@ Costs costs_of(const std::vector<bench::Term>& mix, std::uint64_t protocol_bytes
     }
   }
   for (const GivenBundle& one : given) add_evidence(one, costs.rows);
-  std::ranges::stable_sort(costs.rows, {},
-                           [](const Cost& row) { return std::pair(row.workload.ns, row.workload.bytes); });
+  std::ranges::sort(costs.rows, {}, [](const Cost& row) {
+    return std::tie(row.workload.ns, row.workload.bytes, row.workload.set, row.workload.impl->label, row.source);
+  });
   return costs;
 }
 
