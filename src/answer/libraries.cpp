@@ -83,7 +83,7 @@ LibraryVerdict verdict_on(const Summary& summary, const Answer& answer, Impl imp
   if (!untested.at_all.empty() || !untested.on_invalid_input.empty()) raise(State::unclear);
   for (const auto& [op, sets] : untested.on_invalid_input)
     verdict.not_tested.push_back(fmt::format("{} of invalid input in {}", operation(op).noun, in_brief(sets, tested)));
-  if (tested.empty()) raise(State::not_tested);
+  if (tested.empty() && verdict.state != State::failed) verdict.state = State::not_tested;
   if (!verdict.fault.empty()) raise(State::failed);
   return verdict;
 }
@@ -128,6 +128,8 @@ void add_verdicts(const Summary& summary, Answer& answer) {
   }
   if (!suites.empty())
     answer.left_out.push_back(fmt::format("the {} suite{}", in_words(suites), suites.size() > 1 ? "s" : ""));
+  if (traits_of(plan.profile).depth < traits_of(Profile::standard).depth)
+    answer.left_out.push_back(fmt::format("cases that --profile {} skips", name_of(plan.profile)));
 }
 
 }  // namespace pqtrial

@@ -63,7 +63,8 @@ struct Impact {
   [[nodiscard]] std::string words() const;
 };
 
-[[nodiscard]] Impact impact_of(const Diagnosis& d);
+// That of the first of the most severe cases.
+[[nodiscard]] Impact impact_of(const std::vector<const Diagnosis*>& cases);
 
 // "liboqs 0.13.0", or the user's own label.
 [[nodiscard]] std::string display_name(const Implementation& impl);

@@ -111,7 +111,12 @@ Extent extent_of(const Explained& shown, const std::vector<Explained>& members, 
 
 Finding finding_from(const std::vector<Explained>& members, const Tally& tally) {
   const Explained shown = shown_of(members);
-  Finding finding{shown.root.id(), shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(shown)};
+  std::vector<const Diagnosis*> cases{&shown};
+  for (const Explained& m : members) {
+    // A key file that fails with it does not show what the fault is.
+    if (m.symptom != shown.symptom && m.culprit == shown.culprit && !m.in_container) cases.push_back(&m);
+  }
+  Finding finding{shown.root.id(), shown.set->family, shown.culprit, shown.record->judgement.verdict, impact_of(cases)};
   finding.clause = clause_of(shown);
   finding.detail = shown.detail;
   finding.smallest = shown.record;

@@ -32,6 +32,7 @@ Trigger trigger_of(const Diagnosis& d) {
   const Case& c = d.record->trial;
   const bool takes_bad_input = d.failure == FailureKind::accepts || d.failure == FailureKind::lenient;
   const bool is_ordinary = d.is_general || d.rule.kind == Rule::Kind::common_input;
+  if (d.rule == rules::kRejection) return Trigger::attacker;
   if (d.step == nullptr || d.proven() != nullptr || d.failure == FailureKind::changes_input ||
       (is_ordinary && !takes_bad_input))
     return Trigger::honest_use;
@@ -47,9 +48,10 @@ Trigger trigger_of(const Diagnosis& d) {
 
 Severity severity_of(const Diagnosis& d, Trigger trigger) {
   if (d.failure == FailureKind::lenient) return Severity::low;
-  const bool is_rare_refusal = d.failure == FailureKind::wrong && d.is_refusal && !d.is_general &&
-                               d.proven() == nullptr && d.rule.kind != Rule::Kind::common_input &&
-                               suite_named(d.record->trial.suite).builds_on_ordinary;
+  const bool is_rare_refusal =
+      d.failure == FailureKind::wrong && d.is_refusal && !d.is_general && d.proven() == nullptr &&
+      d.rule.kind != Rule::Kind::common_input &&
+      (d.rule.kind == Rule::Kind::rare_input || suite_named(d.record->trial.suite).builds_on_ordinary);
   const bool is_limited = is_rare_refusal || trigger >= Trigger::crafted_key || d.rule.has_crafted_keys ||
                           d.failure == FailureKind::changes_input || d.failure == FailureKind::breaks_adapter;
   return std::min(d.rule.severity, is_limited ? Severity::medium : Severity::high);
@@ -78,8 +80,10 @@ std::string_view consequence_of(const Diagnosis& d, Trigger trigger) {
   switch (d.failure) {
     case FailureKind::wrong:
       if (d.culprit == nullptr) return "These libraries cannot work with each other.";
+      if (d.culprit->role == Implementation::Role::recorded) return "What it stored is of no use to a sound library.";
       if (d.rule.kind == Rule::Kind::encoding) return "A strict reader may refuse or misread the key file.";
       if (!d.is_refusal) return kDiffers;
+      if (d.rule == rules::kRejection) return "The sender can learn that a ciphertext was rejected.";
       return d.op == Op::verify ? "It refuses signatures that other libraries accept."
                                 : "The call fails on valid input.";
     case FailureKind::accepts:
@@ -100,11 +104,22 @@ std::string_view consequence_of(const Diagnosis& d, Trigger trigger) {
   return {};
 }
 
+Impact impact_of_case(const Diagnosis* d) {
+  const Trigger trigger = trigger_of(*d);
+  return {severity_of(*d, trigger), trigger, consequence_of(*d, trigger)};
+}
+
 }  // namespace
 
-Impact impact_of(const Diagnosis& d) {
-  const Trigger trigger = trigger_of(d);
-  return {severity_of(d, trigger), trigger, consequence_of(d, trigger)};
+Impact impact_of(const std::vector<const Diagnosis*>& cases) {
+  Impact worst = std::ranges::max(mapped(cases, impact_of_case), {}, &Impact::severity);
+  const auto takes_forgery = [](const Diagnosis* d) {
+    return d->failure == FailureKind::accepts && d->op == Op::verify;
+  };
+  if (worst.trigger == Trigger::honest_use && std::ranges::any_of(cases, takes_forgery))
+    worst.consequence =
+        "Other libraries will not agree with it, and it takes signatures that must be refused as valid.";
+  return worst;
 }
 
 std::string Impact::words() const {

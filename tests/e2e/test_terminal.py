@@ -70,6 +70,9 @@ def test_every_view_has_the_verdicts_and_the_impacts(module_pqtrial, mixed):
         ("x-wing-never-rejects", "high", "attacker"),
         ("x-wing-key-unchecked", "high", "attacker"),
         ("x-wing-ignores-error", "high", "attacker"),
+        ("kem-rejection-other-hash", "high", "attacker"),
+        ("dsa-decompose-tie", "high", "honest-use"),
+        ("kem-rejection-explicit", "medium", "attacker"),
         ("leak-sign", "medium", "honest-use"),
         ("slh-root-unchecked", "medium", "crafted-key"),
         ("kem-long-public-key", "low", "attacker"),
@@ -78,7 +81,7 @@ def test_every_view_has_the_verdicts_and_the_impacts(module_pqtrial, mixed):
 )
 def test_the_impact_of_a_fault(pqtrial, fault, severity, trigger):
     [name] = (one.set for one in load_faults() if one.id == fault)
-    result = pqtrial.run(*faulty("mine", fault), "--set", name, "--profile", "quick", "--suite", "edge")
+    result = pqtrial.run(*faulty("mine", fault), "--set", name, "--profile", "quick")
     worst = report(pqtrial, result)["findings"][0]
     assert (worst["severity"], worst["trigger"]) == (severity, trigger)
 

@@ -85,8 +85,8 @@ Listing key_forms(const Comparison& comparison) {
 }
 
 Listing accepted_alone(const Side& taker, const Side& refuser, bool is_valid, const Comparison& comparison) {
-  Listing listing{fmt::format("{} input that {} accepts and {} refuses{}:", is_valid ? "Valid" : "Invalid",
-                              taker.impl->label, refuser.impl->label, is_valid ? "" : ", which is no break")};
+  Listing listing{fmt::format("{} input that {} accepts and {} refuses:", is_valid ? "Valid" : "Invalid",
+                              taker.impl->label, refuser.impl->label)};
   for (const auto& [about, entry] : is_valid ? taker.valid_accepted : taker.invalid_accepted) {
     listing.entries.push_back(
         {fmt::format("{} · {} · {}", about, set_names(entry.sets, comparison.sets), counted(entry.cases, "case"))});
