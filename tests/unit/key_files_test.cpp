@@ -14,7 +14,10 @@ Bytes the_key() { return reference::keygen(the_set(), Bytes(32))->pk; }
 std::optional<WrongEncoding> judged(const Bytes& written, Encoding encoding) {
   const Implementation library;
   Case c("formats", the_set(), {&library}, "", {});
-  c.add(&library, {.op = Op::export_key, .inputs = {{Field::seed, literal(Bytes(32))}}, .encoding = encoding, .form = KeyForm::spki});
+  c.add(&library, {.op = Op::export_key,
+                   .inputs = {{Field::seed, literal(Bytes(32))}},
+                   .encoding = encoding,
+                   .form = KeyForm::spki});
   c.steps[0]->reply.status = Status::ok;
   c.steps[0]->reply.outputs.push_back({Field::data, literal(written).payload});
   Oracle oracle;
@@ -42,7 +45,8 @@ TEST(KeyFiles, NamesTheLabelAndTheLineLength) {
 TEST(KeyFiles, NamesTheOidAndItsParameters) {
   EXPECT_EQ(detail_of(write_spki(*find_set("ML-DSA-65"), the_key())),
             "the OID is 2.16.840.1.101.3.4.3.18 (ML-DSA-65), not 2.16.840.1.101.3.4.3.17");
-  EXPECT_EQ(detail_of(write_spki(the_set(), the_key(), der::wrap(der::kNull, {}))), "it writes an algorithm identifier with parameters");
+  EXPECT_EQ(detail_of(write_spki(the_set(), the_key(), der::wrap(der::kNull, {}))),
+            "it writes an algorithm identifier with parameters");
 }
 
 TEST(KeyFiles, TellsAWrongKeyFromAWrongContainer) {

@@ -54,7 +54,8 @@ std::string_view function_in(std::string_view file, std::uintptr_t offset) {
   if (header.empty()) return {};
   const auto sections = table_in<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum);
   for (const auto& section : sections) {
-    if ((section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM) || section.sh_link >= sections.size()) continue;
+    if ((section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM) || section.sh_link >= sections.size())
+      continue;
     for (const auto& symbol : table_in<ElfW(Sym)>(file, section.sh_offset, section.sh_size / sizeof(ElfW(Sym)))) {
       const std::size_t name = sections[section.sh_link].sh_offset + symbol.st_name;
       const bool holds = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && offset - symbol.st_value < symbol.st_size;

@@ -1,7 +1,7 @@
 #include "formats/vectors/vector.hpp"
 
-#include "reference/reference.hpp"
 #include "model/operations.hpp"
+#include "reference/reference.hpp"
 
 namespace pqtrial {
 namespace {
