@@ -43,7 +43,9 @@ void add_gaps(const Summary& summary, Answer& answer) {
   const Plan& plan = summary.plan;
   if (summary.tally.counts().applied() == 0) {
     answer.add({Kind::cannot_say, "cases",
-                plan.only.empty() ? "no case applied" : "no case that applies has the id " + plan.only});
+                plan.only.empty()                    ? "no case applied"
+                : summary.tally.counts().total() > 0 ? plan.only + " did not apply; `pqtrial explain` says why"
+                                                     : "no case has the id " + plan.only});
   } else if (plan.only.empty()) {
     for (const Impl impl : subjects(plan)) {
       if (sets_tested(summary.tally, impl).empty()) {

@@ -289,10 +289,15 @@ std::string_view overrun_buffer(std::string_view reason) {
   return text_before(text_after(text_after(text_before(reason, "\n"), kAtLeast), kPastTheEnd), " ");
 }
 
-std::string with_overrun_size(std::string reason, std::uint64_t bytes) {
+std::string_view overrun_deed(std::string_view reason) { return text_before(reason, kAtLeast); }
+
+std::string with_overrun_size(std::string reason, std::uint64_t bytes, std::string_view deed) {
   const std::size_t start = reason.find(kAtLeast);
   const std::size_t end = reason.find(kPastTheEnd, start);
-  return end == kAbsent ? reason : reason.replace(start, end - start, ' ' + counted(bytes, "byte"));
+  if (end == kAbsent) return reason;
+  if (overrun_deed(reason).ends_with(deed)) return reason.replace(start, end - start, ' ' + counted(bytes, "byte"));
+  const std::size_t after = std::min(reason.find(';', end), reason.size());
+  return reason.insert(after, fmt::format("; {} {} past it", deed, counted(bytes, "byte")));
 }
 
 }  // namespace pqtrial

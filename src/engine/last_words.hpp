@@ -14,7 +14,9 @@ namespace pqtrial {
 
 // The buffer that a reason says was overrun, or nothing.
 [[nodiscard]] std::string_view overrun_buffer(std::string_view reason);
-// That reason, with the measured size of the overrun in place of its lower bound.
-[[nodiscard]] std::string with_overrun_size(std::string reason, std::uint64_t bytes);
+// By what, and how: "unpack reads".
+[[nodiscard]] std::string_view overrun_deed(std::string_view reason);
+// That reason, with the measured size in place of its lower bound; or after it, if another deed goes that far.
+[[nodiscard]] std::string with_overrun_size(std::string reason, std::uint64_t bytes, std::string_view deed);
 
 }  // namespace pqtrial

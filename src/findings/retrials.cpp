@@ -29,7 +29,8 @@ Retrial read_retrial(const Json& line) {
     }
   }
   if (const auto needs = line.find("needs_avx2")) retrial.needs_avx2 = needs->boolean();
-  if (const auto bytes = line.find("overrun")) retrial.overrun = bytes->count();
+  if (const auto bytes = line.find("overrun"))
+    retrial.overrun = {bytes->count(), std::string(line["overrun_by"].text())};
   return retrial;
 }
 
@@ -56,24 +57,26 @@ std::string_view remark_on_chance(Retrial::Recurs recurs) {
 
 std::string_view deed_of(const Diagnosis& d) {
   if (d.failure == FailureKind::accepts || d.failure == FailureKind::lenient) return "accepts invalid input";
+  if (d.failure == FailureKind::crashes) return "crashes";
   if (d.failure != FailureKind::wrong) return "misbehaves";
   return d.is_refusal ? "refuses valid input" : "gives wrong results";
 }
 
-// The case's rule, and the place in its input, had nothing to do with it.
-void blame_earlier_calls(Finding& finding) {
-  Oracle oracle;
-  const Diagnosis d = diagnose(*finding.smallest, oracle);
-  const std::string where =
-      fmt::format("in {} {}, depending on earlier calls", finding.family->name, operation_names({d.op}));
+// The case's rule, and the place in its input, are not enough to make it fail.
+void take_input_out_of_title(Finding& finding, const Diagnosis& d, std::string_view when) {
+  const std::string where = fmt::format("in {} {}, {}", finding.family->name, operation_names({d.op}), when);
   if (finding.culprit == nullptr) {
     finding.title = finding.predicate = "Libraries disagree " + where;
   } else {
     finding.predicate = fmt::format("{} {}", deed_of(d), where);
     finding.title = display_name(*finding.culprit) + ' ' + finding.predicate;
   }
-  finding.clause = "pqtrial's rule: a result does not depend on earlier calls";
   finding.detail = failure_in(*finding.smallest);
+}
+
+Diagnosis diagnosis_of_smallest(const Finding& finding) {
+  Oracle oracle;
+  return diagnose(*finding.smallest, oracle);
 }
 
 void apply_retrial(const Retrial& retrial, Finding& finding) {
@@ -81,13 +84,19 @@ void apply_retrial(const Retrial& retrial, Finding& finding) {
   if (finding.smallest->trial.rule.id == kStaysAlive.id) {
     finding.remarks.push_back(remark_on_death(retrial));
   } else if (retrial.recurs == Retrial::Recurs::after_others) {
-    blame_earlier_calls(finding);
+    take_input_out_of_title(finding, diagnosis_of_smallest(finding), "depending on earlier calls");
+    finding.clause = "pqtrial's rule: a result does not depend on earlier calls";
     finding.remarks.push_back(dependence_of(retrial));
   } else if (retrial.recurs != Retrial::Recurs::alone) {
+    const Diagnosis d = diagnosis_of_smallest(finding);
+    const bool uses_threads = d.step != nullptr && d.step->call.repeat.threads > 0;
+    if (d.failure <= FailureKind::accepts && d.proven() == nullptr && !uses_threads && !d.is_unusable)
+      take_input_out_of_title(finding, d, "now and then");
     finding.remarks.emplace_back(remark_on_chance(retrial.recurs));
   }
   if (retrial.needs_avx2) finding.remarks.emplace_back("Only with AVX2.");
-  if (retrial.overrun > 0) finding.detail = with_overrun_size(finding.detail, retrial.overrun);
+  if (const auto& [bytes, deed] = retrial.overrun; bytes > 0)
+    finding.detail = with_overrun_size(finding.detail, bytes, deed);
 }
 
 }  // namespace
@@ -103,7 +112,8 @@ std::string line_of(const Retrial& retrial) {
     json.end_array();
   }
   if (retrial.needs_avx2) json.member("needs_avx2", true);
-  if (retrial.overrun > 0) json.member("overrun", retrial.overrun);
+  if (retrial.overrun.bytes > 0)
+    json.member("overrun", retrial.overrun.bytes).member("overrun_by", retrial.overrun.deed);
   json.end_object();
   return line;
 }

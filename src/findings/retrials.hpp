@@ -14,13 +14,19 @@ struct Retrial {
   // When the case fails again. `not_again`: neither alone nor after the cases that its worker had before it.
   enum class Recurs { alone, now_and_then, after_others, not_again };
 
+  // Of the buffer that its crash names.
+  struct Overrun {
+    std::uint64_t bytes = 0;  // past the end; 0 if that was not measured
+    std::string deed;         // of the access that goes furthest: "unpack reads"
+  };
+
   std::string case_id;
   Recurs recurs = Recurs::alone;
   // For `after_others`: cases that fail it in a fresh worker, itself among them, in the run's order. None can be left
   // out. Empty if no short sequence was found.
   std::vector<CaseName> sequence;
   bool needs_avx2 = false;
-  std::uint64_t overrun = 0;  // bytes past the end of the buffer that its crash names; 0 if that was not measured
+  Overrun overrun;
 };
 
 template <>

@@ -17,6 +17,8 @@ constexpr std::size_t kMostRetriesOfOneLibrary = 16;
 // Estimated microseconds: for the trials of one finding, and for all the searches of one library.
 constexpr std::uint64_t kRetryBudget = 3'000'000;
 constexpr std::uint64_t kSearchBudget = 30'000'000;
+// A FAIL that comes in one call of ten seems to come in all once in 10,000 times.
+constexpr int kRoundsAlone = 4;
 // With these, a failure that comes by chance is put down to AVX2 less than once in 10,000 times.
 constexpr int kEmulatedRounds = 4;
 constexpr int kNativeRounds = 8;
@@ -27,24 +29,26 @@ bool passed(const std::optional<Record>& record) {
   return record && record->judgement.verdict <= Verdict::expected_reject;
 }
 
-// The least room after the buffer with which the call no longer overruns it. 0 if that cannot be said.
-std::uint64_t measure_overrun(const Record& failure, FreshWorkers& workers) {
+// Its size is the least room after the buffer with which the call no longer overruns it. Empty if that cannot be said.
+Retrial::Overrun measure_overrun(const Record& failure, FreshWorkers& workers) {
   const std::string_view buffer = overrun_buffer(failure.judgement.reason);
-  if (buffer.empty() || failure.judgement.step < 0) return 0;
+  if (buffer.empty() || failure.judgement.step < 0) return {};
   std::uint64_t too_little = 0;
   std::uint64_t enough = 0;
+  std::string furthest = failure.judgement.reason;
   while (enough != too_little + 1) {
     const std::uint64_t slack = enough == 0 ? 2 * too_little + 1 : (too_little + enough) / 2;
-    if (slack > kLargestOverrun) return 0;
+    if (slack > kLargestOverrun) return {};
     const auto again = workers.run(
         failure.trial, {deciding_impl(failure), {}, {{"PQTRIAL_SLACK", fmt::format("{}:{}", buffer, slack)}}});
-    if (!again) return 0;
+    if (!again) return {};
     const bool overruns = overrun_buffer(again->judgement.reason) == buffer;
     // Another crash may have come before the end of this overrun.
-    if (!overruns && again->judgement.verdict == Verdict::crash) return 0;
+    if (!overruns && again->judgement.verdict == Verdict::crash) return {};
     (overruns ? too_little : enough) = slack;
+    if (overruns) furthest = again->judgement.reason;
   }
-  return enough;
+  return {enough, std::string(overrun_deed(furthest))};
 }
 
 bool host_has_avx2() {
@@ -86,9 +90,13 @@ std::optional<Retrial> retry_alone(const Finding& finding, const Pool& pool) {
   Retrial retrial{failure.trial.id, Retrial::Recurs::not_again};
   if (failure.trial.rule.id == kStaysAlive.id) return retrial;
   FreshWorkers workers(pool, kRetryBudget);
-  const std::optional<Record> again = workers.run(failure.trial);
-  if (passed(again)) return retrial;
-  if (!again || !fails_alike(again->judgement, failure.judgement)) return std::nullopt;
+  int failures = 0;
+  for (int i = 0; i < (is_failure(finding.verdict) ? kRoundsAlone : 1); ++i) {
+    const std::optional<Record> again = workers.run(failure.trial);
+    if (passed(again)) return failures > 0 ? Retrial{retrial.case_id, Retrial::Recurs::now_and_then} : retrial;
+    if (again && fails_alike(again->judgement, failure.judgement)) ++failures;
+  }
+  if (failures == 0) return std::nullopt;
   retrial.recurs = Retrial::Recurs::alone;
   retrial.overrun = measure_overrun(failure, workers);
   retrial.needs_avx2 = needs_avx2(finding, pool, workers);
@@ -126,7 +134,7 @@ void retry_findings(const Plan& plan, const Pool& pool, UnsealedBundle& unsealed
     return [&](std::size_t index) -> Product {
       return {[&, index, retrial = retry_alone(*chosen[index], pool)] {
         if (!retrial) return;
-        const bool recurs = retrial->recurs == Retrial::Recurs::alone;
+        const bool recurs = retrial->recurs != Retrial::Recurs::not_again;
         unsealed.writer->measure(line_of(recurs ? *retrial : search(*chosen[index])));
       }};
     };

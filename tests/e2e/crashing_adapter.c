@@ -26,7 +26,8 @@ static void descend(int depth) {
 static void generate(uint8_t* pk, const uint8_t* seed) {
   uint8_t scratch[16] = {0};
   if (is("overread")) absorb(seed, 64 + 21);
-  if (is("overwrite")) pack_key(pk, 800 + 300);
+  if (is("read-then-write")) absorb(pk, 800 + 1);
+  if (is("overwrite") || is("read-then-write")) pack_key(pk, 800 + 300);
   if (is("null")) absorb(pointer, 1);
   if (is("recursion")) descend(0);
   if (is("stack")) absorb(scratch, 17);

@@ -167,4 +167,10 @@ def test_a_high_finding_stands_beside_its_build_only(pqtrial, field):
     assert [(rows[label]["was_tested"], rows[label]["high_findings"]) for label in ("slow", "sm3")] == [(False, [])] * 2
     text = pqtrial("estimate", field.out, tested.out, "--mix=decaps=1/s").stdout
     assert cells(text, "Workload")[1][0].startswith(f"quick ({len(high)} high finding")
-    assert "was given for the timed build of slow and sm3." in text
+    assert re.findall(r"was given for the timed build of (\S+) in ML-KEM", text) == ["slow", "sm3"]
+
+
+def test_a_trial_of_another_set_leaves_a_build_untested(pqtrial, field):
+    other = pqtrial.run(*clockwork("quick"), "--impl=reference", "--suite=interop", "--set=ML-KEM-1024", "--cases=2")
+    assert other.records
+    assert not any(row["was_tested"] for row in estimate(pqtrial, field.out, other.out, "--mix=decaps=1/s"))

@@ -59,6 +59,7 @@ def crash(pqtrial, command, *options):
     [
         ("overread", r"absorb reads 21 bytes past the end of seed \(64 bytes\)", "generate"),
         ("overwrite", r"pack_key writes 300 bytes past the end of pk \(800 bytes\)", "generate"),
+        ("read-then-write", r"absorb reads at least 1 byte .*; pack_key writes 300 bytes past it", "generate"),
         ("null", "absorb dereferences a null pointer", "generate"),
         ("recursion", "the worker was ended by SIGSEGV in descend", "descend"),
         ("assertion", "the worker was ended by SIGABRT in generate; it wrote: .*Assertion .* failed.", "call"),
@@ -175,5 +176,5 @@ def test_an_overrun_in_a_real_library_is_measured(pqtrial, peers):
     case = "edge/ML-KEM-512/gcrypt/ciphertext-length/decaps/empty"
     run = pqtrial.run("--impl", "gcrypt", *ONE_CASE[:-1], case)
     explained = pqtrial("explain", run.out, case).stdout
-    assert "reads 768 bytes past the end of ct (0 bytes)" in explained
+    assert re.search(r"past the end of ct \(0 bytes\); \w+ reads 768 bytes past it", explained)
     assert re.search(r"#\d+ gcry_kem_decap \(libgcrypt", explained)

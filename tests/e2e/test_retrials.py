@@ -77,7 +77,10 @@ def test_a_failure_by_chance_is_not_put_down_to_earlier_calls(pqtrial):
     run = pqtrial.run(*stateful("chance"), *EDGE)
     assert retrials(run)
     assert all(line["recurs"] != "after-others" for line in retrials(run))
-    assert all("earlier calls" not in finding["title"] for finding in findings(pqtrial, run))
+    unsteady = {line["case"] for line in retrials(run) if line["recurs"] != "alone"}
+    for finding in findings(pqtrial, run):
+        assert "earlier calls" not in finding["title"]
+        assert finding["example"] not in unsteady or finding["title"].endswith(", now and then")
 
 
 def test_explain_admits_that_it_cannot_reproduce_a_failure(pqtrial, tmp_path):

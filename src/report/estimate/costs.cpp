@@ -17,15 +17,15 @@ namespace {
 constexpr double kSecond = 1e9;
 
 void add_evidence(const GivenBundle& one, std::vector<Cost>& rows) {
+  const bool is_a_trial = !bench::is_benchmark(one.plan) && one.plan.only.empty();
   const std::vector<Finding> findings = findings_of(one.tally);
   for (Cost& row : rows) {
     const std::string build = build_of(*row.workload.impl);
     const auto is_this_build = [&](Impl impl) { return impl != nullptr && build_of(*impl) == build; };
-    const auto tests_it = [&](const Cell& cell) {
-      return cell.counts.applied() > 0 && std::ranges::any_of(cell.impls, is_this_build);
-    };
-    row.was_tested =
-        row.was_tested || (!bench::is_benchmark(one.plan) && std::ranges::any_of(one.tally.cells(), tests_it));
+    for (const Cell& cell : one.tally.cells()) {
+      if (is_a_trial && cell.counts.applied() > 0 && std::ranges::any_of(cell.impls, is_this_build))
+        row.untested.erase(cell.set);
+    }
     for (const Finding& finding : findings) {
       if (finding.impact.severity != Severity::high || !is_this_build(finding.culprit)) continue;
       // Another run, or another label, may have found the same defect.
@@ -65,19 +65,18 @@ std::vector<std::string> notes_on_libraries(const Costs& costs) {
   std::vector<std::string> notes;
   std::set<std::pair<std::string_view, std::string_view>> shown;
   std::set<const GivenBundle*> on_wall;
-  std::set<std::string> untested;
+  std::map<std::string, Sets> untested;
   for (const Cost& row : costs.rows) {
     for (const auto& [defect, found] : row.findings) {
       if (!shown.emplace(found.folder, found.id).second) continue;
       notes.push_back(fmt::format("high: {} ({})", found.title, set_names(found.sets)));
       notes.push_back(fmt::format("      pqtrial explain {} {}", shell_quoted(found.folder), shell_quoted(found.id)));
     }
-    if (!row.was_tested) untested.insert(row.workload.impl->label);
+    for (const ParameterSet* set : row.untested) untested[row.workload.impl->label].insert(set);
   }
-  if (!untested.empty()) {
-    notes.push_back(fmt::format("No bundle from `pqtrial run` was given for the timed build of {}.",
-                                in_words({untested.begin(), untested.end()})));
-  }
+  for (const auto& [label, sets] : untested)
+    notes.push_back(
+        fmt::format("No bundle from `pqtrial run` was given for the timed build of {} in {}.", label, set_names(sets)));
   for (const Cost& row : costs.rows) {
     if (row.workload.clock != bench::Clock::wall || !on_wall.insert(row.source).second) continue;
     notes.push_back(fmt::format("{}: {}", row.source->folder,
@@ -95,7 +94,8 @@ Costs costs_of(const std::vector<bench::Term>& mix, std::uint64_t protocol_bytes
   for (const GivenBundle& one : given) {
     for (bench::Workload workload : bench::workloads(mix, one.results)) {
       workload.bytes += static_cast<double>(protocol_bytes);
-      costs.rows.push_back({&one, workload});
+      Cost& row = costs.rows.emplace_back(Cost{&one, workload});
+      for (const bench::Term& term : mix) row.untested.insert(term.set ? term.set : workload.set);
     }
   }
   for (const GivenBundle& one : given) add_evidence(one, costs.rows);
@@ -144,7 +144,10 @@ std::string costs_json(const Costs& costs) {
     if (w.interval) json.member("low", w.interval->low / kSecond).member("high", w.interval->high / kSecond);
     json.end_object().member(costs.is_rate ? "bytes_per_second" : "bytes", w.bytes);
     json.member("bundle", row.source->folder).member("clock", name_of(w.clock));
-    json.member("is_inflated", row.is_inflated()).member("was_tested", row.was_tested).key("high_findings").array();
+    json.member("is_inflated", row.is_inflated())
+        .member("was_tested", row.untested.empty())
+        .key("high_findings")
+        .array();
     for (const auto& [defect, found] : row.findings) {
       const auto& [id, title, folder, sets] = found;
       json.object().member("id", id).member("title", title).list("sets", sets, &ParameterSet::name);

@@ -16,7 +16,7 @@ struct Cost {
   const GivenBundle* source;
   bench::Workload workload;                     // its bytes include the protocol's
   std::map<std::string, HighFinding> findings;  // of this build, from any bundle; by family and cause
-  bool was_tested = false;                      // a bundle other than a benchmark has cases of this build
+  Sets untested;                                // of the workload: no trial has cases of this build in them
 
   // Whether its time holds much that other processes took.
   [[nodiscard]] bool is_inflated() const { return source->results.was_busy && workload.clock == bench::Clock::wall; }

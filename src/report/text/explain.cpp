@@ -161,7 +161,13 @@ std::string explain(const Bundle& bundle, const Record& record, const Finding* f
   const auto notes = mapped(c.notes, [](const Note& note) { return note.key + ' ' + note.text(); });
   if (!notes.empty()) text += printable_line("From " + joined(notes));
   if (!c.steps.empty()) text += "\nSteps\n" + steps_of(c) + "\nChecks\n" + checks_of(record);
-  if (verdict >= Verdict::lenient) text += "\nDiagnosis\n" + diagnosis_of(record) + backtrace_of(record);
+  if (verdict >= Verdict::lenient) {
+    // The input is no explanation of a failure that it does not bring about alone.
+    const bool is_unsteady = finding != nullptr && finding->retrial && finding->retrial->case_id == c.id &&
+                             finding->retrial->recurs != Retrial::Recurs::alone;
+    text += "\nDiagnosis\n" + (is_unsteady ? printable_line("  " + finding->detail) : diagnosis_of(record)) +
+            backtrace_of(record);
+  }
   if (finding != nullptr) {
     text += '\n' + printable_line("Finding " + finding->id) +
             printable_line("  {} ({})", finding->title, finding->clause) + printable_line("  " + finding->detail) +
