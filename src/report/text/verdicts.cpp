@@ -1,8 +1,12 @@
 // What a terminal shows first: the verdict on each library, and then its findings in as much detail as fits.
+#include "report/text/verdicts.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "findings/labels.hpp"
-#include "report/text/verdicts.hpp"
 
 namespace pqtrial {
 namespace {
