@@ -24,9 +24,10 @@ class Search {
     for (int i = 1; i < kRepeats && !is_death_; ++i) {
       const auto alone = workers_.run(failure_.trial);
       if (alone && fails_alike(alone->judgement, failure_.judgement)) retrial.recurs = now_and_then;
-      if (!alone || alone->judgement.verdict > Verdict::expected_reject) return retrial;
+      if (!passed(alone)) return retrial;
     }
-    if (uses_threads() || !widen_until_it_fails(schedule)) return retrial;
+    // How often a race is lost depends on how warm the worker is, which is no state of the library's.
+    if (uses_threads(failure_.trial) || !widen_until_it_fails(schedule)) return retrial;
     const bool is_short = shrink(workers_.budget() / 4) && candidates_.size() <= kLongestSequence;
     for (int i = 0; i < kRepeats; ++i) {
       const std::optional<bool> again = fails(candidates_);
@@ -49,11 +50,6 @@ class Search {
     const Case* c;
   };
   using Candidates = std::vector<Candidate>;
-
-  // How often a race is lost depends on how warm the worker is, which is no state of the library's.
-  [[nodiscard]] bool uses_threads() const {
-    return std::ranges::any_of(failure_.trial.steps, [](const auto& step) { return step->call.repeat.threads > 0; });
-  }
 
   [[nodiscard]] bool is_the_failure(const Record& record) const {
     const Case& c = record.trial;

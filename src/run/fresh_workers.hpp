@@ -1,6 +1,7 @@
 // Runs cases again, each time on workers that have had no request before, within a budget.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -40,6 +41,15 @@ class FreshWorkers {
   const Pool& pool_;
   std::uint64_t budget_;
 };
+
+// False also for a trial that could not be made.
+[[nodiscard]] inline bool passed(const std::optional<Record>& record) {
+  return record && record->judgement.verdict <= Verdict::expected_reject;
+}
+
+[[nodiscard]] inline bool uses_threads(const Case& c) {
+  return std::ranges::any_of(c.steps, [](const auto& step) { return step->call.repeat.threads > 0; });
+}
 
 // Whether it is a failure of the same kind, at the same step and check.
 [[nodiscard]] inline bool fails_alike(const Judgement& one, const Judgement& other) {

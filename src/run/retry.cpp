@@ -25,10 +25,6 @@ constexpr int kNativeRounds = 8;
 // The SDK's guard is 64 KiB wide, and an access that leaps over it would seem to have stopped.
 constexpr std::uint64_t kLargestOverrun = 32 << 10;
 
-bool passed(const std::optional<Record>& record) {
-  return record && record->judgement.verdict <= Verdict::expected_reject;
-}
-
 // Its size is the least room after the buffer with which the call no longer overruns it. Empty if that cannot be said.
 Retrial::Overrun measure_overrun(const Record& failure, FreshWorkers& workers) {
   const std::string_view buffer = overrun_buffer(failure.judgement.reason);
@@ -67,7 +63,7 @@ bool needs_avx2(const Finding& finding, const Pool& pool, FreshWorkers& workers)
   const Case& c = finding.smallest->trial;
   const Judgement& failure = finding.smallest->judgement;
   // An emulator changes the timing of threads.
-  if (std::ranges::any_of(c.steps, [](const auto& step) { return step->call.repeat.threads > 0; })) return false;
+  if (uses_threads(c)) return false;
   const std::optional<Path> emulator = find_program("qemu-x86_64");
   if (!emulator) return false;
 
