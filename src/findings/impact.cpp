@@ -58,7 +58,7 @@ Severity severity_of(const Diagnosis& d, Trigger trigger) {
 }
 
 std::string_view if_accepted_wrongly(const Diagnosis& d, Trigger trigger) {
-  if (d.op == Op::verify || d.op == Op::verify_cert) return "A signature that must be refused is taken as valid.";
+  if (underlying(d.op) == Op::verify) return "A signature that must be refused is taken as valid.";
   if (trigger != Trigger::attacker) return "The call goes ahead with input that it must refuse.";
   if (d.op != Op::decaps) return "An invalid public key is taken as sound.";
   return d.rule == rules::kRejection ? "A changed ciphertext gives the real secret, which can help to recover the key."

@@ -256,7 +256,7 @@ void add_containers(const Members& members, Dependencies& dependencies) {
     // Key generation that fails only now and then explains a wrong key, but not a wrong container.
     if (const auto found = wrong_keys.find({d.culprit, d.set}); d.holds_wrong_key && found != wrong_keys.end())
       dependencies.add(node, found->second);
-    for (const Op op : {Op::keygen, d.op == Op::issue ? Op::sign : d.op == Op::verify_cert ? Op::verify : d.op}) {
+    for (const Op op : {Op::keygen, underlying(d.op)}) {
       if (const auto found = broken.find({d.culprit, d.set->family, op}); found != broken.end())
         dependencies.add(node, found->second);
     }

@@ -26,6 +26,7 @@ struct Call {
   bool deterministic = false;
   std::optional<Encoding> encoding;
   std::optional<KeyForm> form;
+  bool detached = false, no_attributes = false;  // of a CMS signature
   Repeat repeat;
   // Calls of one case to one implementation that have the same number, from 1, share state in its worker.
   std::uint64_t session = 0;
@@ -44,6 +45,8 @@ void for_each_option(auto& call, auto visit) {
   visit("deterministic", call.deterministic);
   visit("encoding", call.encoding);
   visit("form", call.form);
+  visit("detached", call.detached);
+  visit("no-attributes", call.no_attributes);
   visit("repeat", call.repeat.count);
   visit("measure", call.repeat.measure);
   visit("vary", call.repeat.vary);

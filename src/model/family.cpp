@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/operations.hpp"
 
 namespace pqtrial {
 namespace {
@@ -71,9 +72,9 @@ bool is_right_size(const ParameterSet& set, Field field, std::size_t size) {
 }
 
 std::uint64_t cost_of(const ParameterSet& set, Op op) {
-  if (set.family->cost != nullptr) return set.family->cost(set, op);
+  if (set.family->cost != nullptr) return set.family->cost(set, underlying(op));
   if (set.is_kem()) return set.pk_size / 20;
-  return op == Op::sign || op == Op::issue ? set.pk_size / 3 : set.pk_size / 12;
+  return underlying(op) == Op::sign ? set.pk_size / 3 : set.pk_size / 12;
 }
 
 }  // namespace pqtrial

@@ -64,6 +64,12 @@ inline constexpr Operation kRows[] = {
     {Op::export_key, "export", "key export", {{seed}}, {data}, {{"encoding"}, {"form"}}, of_form},
     {Op::issue, "issue", "certificate issuing", {{seed}, {sk, F::key_expanded}}, {cert}, {}, always<F::x509_issue>},
     {Op::verify_cert, "verify-cert", "certificate verification", {{cert}, {issuer}}, {}, {}, always<F::x509_verify>},
+    {Op::sign_cms, "sign-cms", "CMS signing", {{seed}, {cert}, {msg}}, {cms}, {{"detached"}, {"no-attributes"}},
+     always<F::cms_sign>},
+    {Op::verify_cms, "verify-cms", "CMS verification", {{cms}, {cert}, {msg}}, {}, {}, always<F::cms_verify>},
+    {Op::encrypt_cms, "encrypt-cms", "CMS encryption", {{cert}, {msg}}, {cms}, {}, always<F::cms_encrypt>},
+    {Op::decrypt_cms, "decrypt-cms", "CMS decryption", {{cms}, {pkcs8}, {cert}}, {data}, {{"encoding"}},
+     always<F::cms_decrypt>},
 };
 // clang-format on
 
@@ -71,6 +77,14 @@ inline constexpr Operation kRows[] = {
 
 [[nodiscard]] constexpr const Operation& operation(Op op) {
   return operation_table::kRows[static_cast<std::size_t>(op)];
+}
+
+// The algorithm that an operation on certificates or messages is a layer over. Any other operation is its own.
+[[nodiscard]] constexpr Op underlying(Op op) {
+  if (op == Op::issue || op == Op::sign_cms) return Op::sign;
+  if (op == Op::verify_cert || op == Op::verify_cms) return Op::verify;
+  if (op == Op::encrypt_cms) return Op::encaps;
+  return op == Op::decrypt_cms ? Op::decaps : op;
 }
 
 template <>

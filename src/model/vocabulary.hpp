@@ -8,7 +8,22 @@
 namespace pqtrial {
 
 // Each has its row, with its spelling, in operations.hpp.
-enum class Op { keygen, encaps, decaps, sign, verify, check, export_key, issue, verify_cert, last = verify_cert };
+enum class Op {
+  keygen,
+  encaps,
+  decaps,
+  sign,
+  verify,
+  check,
+  export_key,
+  issue,
+  verify_cert,
+  sign_cms,
+  verify_cms,
+  encrypt_cms,
+  decrypt_cms,
+  last = decrypt_cms
+};
 enum class Interface { pure, prehash, internal, mu };
 enum class Encoding { der, pem };
 enum class KeyForm { spki, library_default, seed, expanded, both };
@@ -31,6 +46,7 @@ enum class Field {
   data,
   cert,
   issuer,
+  cms,
   laps,
   queued_laps
 };
@@ -59,6 +75,10 @@ enum class Feature {
   pkcs8,
   x509_issue,
   x509_verify,
+  cms_sign,
+  cms_verify,
+  cms_encrypt,
+  cms_decrypt,
 };
 // Four outcomes, in rising weight, and then the classes of the fifth, FAIL.
 enum class Verdict {
@@ -95,7 +115,7 @@ template <>
 inline constexpr auto kNames<Measure> = spelled("time", "laps", "memory", "leak");
 template <>
 inline constexpr auto kNames<Field> = spelled("seed", "pk", "sk", "m", "ct", "ss", "msg", "ctx", "rnd", "mu", "sig",
-                                              "spki", "pkcs8", "data", "cert", "issuer", "laps", "queued-laps");
+                                              "spki", "pkcs8", "data", "cert", "issuer", "cms", "laps", "queued-laps");
 template <>
 inline constexpr auto kNames<Observation> =
     spelled("ns", "heap", "stack", "leaked", "distinct", "cpu-ns", "queued-ns", "helpers-cpu-ns", "helpers-queued-ns");
@@ -108,7 +128,7 @@ template <>
 inline constexpr auto kNames<Feature> =
     spelled("keygen-seed", "keygen-random", "key-expanded", "key-seed", "encaps-given", "encaps-random", "pure",
             "prehash", "internal", "mu", "context", "deterministic", "hedged", "check-pk", "check-sk", "spki", "pkcs8",
-            "x509-issue", "x509-verify");
+            "x509-issue", "x509-verify", "cms-sign", "cms-verify", "cms-encrypt", "cms-decrypt");
 template <>
 inline constexpr auto kNames<Verdict> = spelled(
     "PASS", "EXPECTED_REJECT", "NOT_APPLICABLE", "LENIENT", "VECTOR_MISMATCH", "INTEROP_FAILURE",

@@ -159,7 +159,7 @@ Detection rules::has_wrong_length(const StepValues& step, std::initializer_list<
 
 const Rule& rules::of_operation(Op op) {
   const std::array all{&kKeygen, &kEncaps, &kDecaps, &kSign, &kVerify};
-  return *all.at(static_cast<std::size_t>(op));
+  return *all.at(static_cast<std::size_t>(underlying(op)));
 }
 
 Detection rules::needs_implicit_rejection(const StepValues& step) {

@@ -117,7 +117,7 @@ class Request {
     View sent;
     Buffer copy;
   };
-  static constexpr std::size_t kMostInputs = 18;
+  static constexpr std::size_t kMostInputs = 19;
   Buffer guard(std::size_t slot, std::string_view name, View bytes);
   View derive(std::size_t slot, std::string_view name, std::string& original, View tail);
 

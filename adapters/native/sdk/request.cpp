@@ -8,9 +8,9 @@ namespace pqtrial::adapter {
 namespace {
 
 // The fields that a library gets to see. Each has a buffer of its own, at the same index.
-constexpr std::array<std::string_view, 16> kByteInputs = {"msg",  "pk",    "sk",   "sig",   "ct",     "ctx",
-                                                          "seed", "m",     "rnd",  "mu",    "digest", "oid",
-                                                          "spki", "pkcs8", "cert", "issuer"};
+constexpr std::array<std::string_view, 17> kByteInputs = {"msg",  "pk",    "sk",   "sig",    "ct",     "ctx",
+                                                          "seed", "m",     "rnd",  "mu",     "digest", "oid",
+                                                          "spki", "pkcs8", "cert", "issuer", "cms"};
 constexpr std::size_t kMessage = 0;
 constexpr std::size_t kPrefix = kByteInputs.size();
 constexpr std::size_t kFramed = kPrefix + 1;

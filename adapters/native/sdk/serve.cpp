@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kStatuses = {"ok", "refused", "unsupported", "error"};
 constexpr std::array<std::string_view, 4> kRoutes = {"api", "internal", "rng", "framed"};
-constexpr std::array<std::string_view, 9> kOperations = {"keygen", "encaps", "decaps", "sign",       "verify",
-                                                         "check",  "export", "issue",  "verify-cert"};
+constexpr std::array<std::string_view, 13> kOperations = {
+    "keygen", "encaps",      "decaps",   "sign",       "verify",      "check",      "export",
+    "issue",  "verify-cert", "sign-cms", "verify-cms", "encrypt-cms", "decrypt-cms"};
 constexpr std::array<std::string_view, 5> kMeasures = {"", "time", "laps", "memory", "leak"};
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {

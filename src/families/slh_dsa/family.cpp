@@ -33,8 +33,8 @@ std::uint64_t cost(const ParameterSet& set, Op op) {
   const slh::Parameters& p = slh::parameters(set);
   const std::uint64_t tree = (std::uint64_t{1} << p.h_prime()) * p.len() * 16;
   std::uint64_t calls = tree;
-  if (op == Op::sign || op == Op::issue) calls = p.d * tree + p.k * (std::uint64_t{3} << p.a);
-  if (op == Op::verify || op == Op::verify_cert) calls = p.d * p.len() * 8 + p.k * p.a;
+  if (op == Op::sign) calls = p.d * tree + p.k * (std::uint64_t{3} << p.a);
+  if (op == Op::verify) calls = p.d * p.len() * 8 + p.k * p.a;
   return p.shake ? calls / 2 : calls / 4;
 }
 

@@ -45,6 +45,8 @@ std::string describe(const Call& call) {
   if (call.interface) words.emplace_back(name_of(*call.interface));
   if (call.hash != nullptr) words.emplace_back(call.hash->name);
   if (call.deterministic) words.emplace_back("deterministic");
+  if (call.detached) words.emplace_back("detached");
+  if (call.no_attributes) words.emplace_back("no signed attributes");
   if (call.form) words.emplace_back(name_of(*call.form));
   if (call.encoding) words.emplace_back(name_of(*call.encoding));
   if (call.repeat.count > 0) words.push_back(counted(call.repeat.count, "call"));

@@ -19,6 +19,20 @@ Call verify_certificate(Value cert, Value issuer) {
   return {Op::verify_cert, {{Field::cert, std::move(cert)}, {Field::issuer, std::move(issuer)}}};
 }
 
+Call verify_cms(Value cms, Value cert, std::optional<Value> content) {
+  Call call{Op::verify_cms, {{Field::cms, std::move(cms)}, {Field::cert, std::move(cert)}}};
+  if (content) call.inputs.push_back({Field::msg, *std::move(content)});
+  return call;
+}
+
+Call decrypt_cms(Value cms, Value pkcs8, std::optional<Value> cert, Encoding encoding) {
+  Call call{.op = Op::decrypt_cms,
+            .inputs = {{Field::cms, std::move(cms)}, {Field::pkcs8, std::move(pkcs8)}},
+            .encoding = encoding};
+  if (cert) call.inputs.push_back({Field::cert, *std::move(cert)});
+  return call;
+}
+
 // The control says something only if the certificate itself is taken.
 Case with_tampered_certificate(const Case& valid, const std::string& name) {
   Case control = valid.fork(valid.impls, name + "/tampered", kTamperedCertificate);

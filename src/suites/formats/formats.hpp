@@ -29,6 +29,11 @@ inline const Rule kTamperedCertificate = declare(signature_family, "tampered-cer
 // A call that takes `spki` or `pkcs8` says how that is encoded.
 [[nodiscard]] Call in_encoding(Call call, Encoding encoding);
 [[nodiscard]] Call verify_certificate(Value cert, Value issuer);
+// `cms` and `cert` are DER, or for `cms` BER. `content` is only for a message that does not hold its own.
+[[nodiscard]] Call verify_cms(Value cms, Value cert, std::optional<Value> content = {});
+// The content comes back as Field::data. Without `cert`, the library tries the key on each recipient.
+[[nodiscard]] Call decrypt_cms(Value cms, Value pkcs8, std::optional<Value> cert = {},
+                               Encoding encoding = Encoding::der);
 // After a case whose last step verifies a certificate: the same with a changed bit.
 [[nodiscard]] Case with_tampered_certificate(const Case& valid, const std::string& name);
 
