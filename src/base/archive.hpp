@@ -21,11 +21,6 @@ inline constexpr std::size_t kMaxEntries = 20'000;
 inline constexpr int kMaxFolderDepth = 32;
 inline constexpr int kMaxArchiveDepth = 4;
 
-// pzstd starts with a frame that readers skip.
-[[nodiscard]] inline bool is_zstd(std::string_view bytes) {
-  return bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.starts_with("P*M\x18");
-}
-
 // Even `read` passes over a repository's own folder, what macOS adds, and links.
 enum class Hidden { pass_over, read };
 
