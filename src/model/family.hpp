@@ -53,7 +53,7 @@ struct Clauses {
   std::string_view valid_output, changed_output, moved_key, seed_key, key_check, stored;
   std::string_view pk_length, sk_length, output_length;
   // Of the key formats.
-  std::string_view identifiers, certificates, spki, pkcs8, seed_consistency, sk_consistency;
+  std::string_view identifiers, certificates, spki, pkcs8, seed_consistency, sk_consistency, cms;
 };
 
 // A named stretch of a key, ciphertext or signature.

@@ -68,7 +68,7 @@ inline constexpr Operation kRows[] = {
      always<F::cms_sign>},
     {Op::verify_cms, "verify-cms", "CMS verification", {{cms}, {cert}, {msg}}, {}, {}, always<F::cms_verify>},
     {Op::encrypt_cms, "encrypt-cms", "CMS encryption", {{cert}, {msg}}, {cms}, {}, always<F::cms_encrypt>},
-    {Op::decrypt_cms, "decrypt-cms", "CMS decryption", {{cms}, {pkcs8}, {cert}}, {data}, {{"encoding"}},
+    {Op::decrypt_cms, "decrypt-cms", "CMS decryption", {{cms}, {seed}, {pkcs8}, {cert}}, {data}, {{"encoding"}},
      always<F::cms_decrypt>},
 };
 // clang-format on

@@ -8,6 +8,7 @@
 #include "evidence/encoding.hpp"
 #include "formats/acvp/acvp.hpp"
 #include "formats/keys/certificate.hpp"
+#include "formats/keys/cms.hpp"
 #include "formats/keys/pem.hpp"
 #include "formats/wycheproof/wycheproof.hpp"
 
@@ -146,6 +147,42 @@ std::vector<std::string> vector_samples() {
       "publicKey":"00","tests":[{"tcId":1,"comment":"","flags":["A"],"msg":"","ctx":"01","sig":"02","result":"invalid"}]}]})"};
 }
 
+// The samples' envelope is for this secret, so damage to it reaches the key wrap and the cipher.
+struct CmsSamples {
+  std::vector<std::string> messages;
+  Bytes certificate, secret;
+
+  CmsSamples() {
+    const ParameterSet& signing = *find_set("ML-DSA-44");
+    const auto signer = *reference::keygen(signing, Bytes(signing.seed_size, 7));
+    certificate = write_certificate(signing, signer);
+    messages.emplace_back(as_text(*write_signed_cms(signing, signer.sk, certificate, as_bytes("text"))));
+    const ParameterSet& kem = *find_set("ML-KEM-512");
+    const Bytes pk = reference::keygen(kem, Bytes(kem.seed_size, 7))->pk;
+    const Bytes m(kem.randomness_size);
+    secret = reference::encaps(kem, pk, m)->ss;
+    messages.emplace_back(
+        as_text(*write_enveloped_cms(kem, write_recipient_certificate(kem, pk), as_bytes("text"), m)));
+    // A bundle of no certificates, with indefinite lengths and its content in chunks.
+    messages.emplace_back(
+        as_text(*from_hex("308006092a864886f70d010702a08030800201013100308006092a864886f70d010701a080"
+                          "24800401610401620000000000003100000000000000")));
+  }
+
+  static const CmsSamples& get() {
+    static const CmsSamples samples;
+    return samples;
+  }
+};
+
+bool parse_cms(const std::string& input) {
+  const auto message = read_cms(as_bytes(input));
+  if (!message) return false;
+  static_cast<void>(is_valid_cms(as_bytes(input), CmsSamples::get().certificate, std::nullopt));
+  for (const CmsRecipient& recipient : message->recipients) static_cast<void>(recipient.open(CmsSamples::get().secret));
+  return !message->is_damaged;
+}
+
 bool parse_key_file(const std::string& input) {
   const Bytes der = pem::unwrapped(as_bytes(input));
   const auto private_key = read_pkcs8(der);
@@ -183,6 +220,7 @@ const std::vector<Parser>& all() {
       {"groups", SampleBundle::text(kGroupsFile), parse_json<read_group_line>},
       {"records", SampleBundle::text(kRecordsFile), parse_json<read_record_line>},
       {"pack", SampleBundle::text(kPackFile), parse_pack},
+      {"cms", CmsSamples::get().messages, parse_cms},
       {"vectors", vector_samples(), parse_json<read_vectors>},
       {"keys", key_samples(), parse_key_file}};
   return parsers;

@@ -2,6 +2,7 @@
 #include <openssl/rand.h>
 
 #include "formats/keys/certificate.hpp"
+#include "formats/keys/cms.hpp"
 #include "formats/keys/pem.hpp"
 #include "sdk/adapter.hpp"
 #include "sdk/helpers.hpp"
@@ -142,12 +143,49 @@ Call verify_certificate(const ParameterSet& set, const Request& request) {
   };
 }
 
+Call sign_cms(const ParameterSet& set, const Request& request) {
+  return [&set, keys = keys_from_seed(set, request), cert = request.get("cert"), msg = request.get("msg"),
+          layout = CmsLayout{request.has("detached"), request.has("no-attributes")}](Reply& reply) {
+    return put(reply, "cms", write_signed_cms(set, keys.sk, cert, msg, layout));
+  };
+}
+
+Call verify_cms(const ParameterSet& /*set*/, const Request& request) {
+  return [cms = request.get("cms"), cert = request.get("cert"), msg = request.find("msg")](Reply&) {
+    const auto valid = is_valid_cms(cms, cert, msg);
+    return valid ? ok_if(*valid) : unsupported("the reference lacks an algorithm of this message");
+  };
+}
+
+Call encrypt_cms(const ParameterSet& set, const Request& request) {
+  return [&set, cert = request.get("cert"), msg = request.get("msg")](Reply& reply) {
+    return put(reply, "cms", write_enveloped_cms(set, cert, msg, random_bytes(set.randomness_size)));
+  };
+}
+
+Call decrypt_cms(const ParameterSet& set, const Request& request) {
+  return [&set, sk = private_key(set, request), cms = request.get("cms"), cert = request.find("cert")](Reply& reply) {
+    const CmsOpened opened = open_cms(cms, set, sk, cert);
+    if (opened.result == CmsOpened::Result::unsupported) return unsupported("the reference lacks " + opened.lacks);
+    return opened.result == CmsOpened::Result::opened ? put(reply, "data", opened.content) : refused();
+  };
+}
+
 Call prepare(Request& request) {
   using Operation = Call (*)(const ParameterSet&, const Request&);
-  constexpr std::pair<std::string_view, Operation> kOperations[] = {
-      {"keygen", keygen},     {"encaps", encaps}, {"decaps", decaps},
-      {"sign", sign},         {"verify", verify}, {"check", check},
-      {"export", export_key}, {"issue", issue},   {"verify-cert", verify_certificate}};
+  constexpr std::pair<std::string_view, Operation> kOperations[] = {{"keygen", keygen},
+                                                                    {"encaps", encaps},
+                                                                    {"decaps", decaps},
+                                                                    {"sign", sign},
+                                                                    {"verify", verify},
+                                                                    {"check", check},
+                                                                    {"export", export_key},
+                                                                    {"issue", issue},
+                                                                    {"verify-cert", verify_certificate},
+                                                                    {"sign-cms", sign_cms},
+                                                                    {"verify-cms", verify_cms},
+                                                                    {"encrypt-cms", encrypt_cms},
+                                                                    {"decrypt-cms", decrypt_cms}};
   const ParameterSet* set = find_set(request.set());
   if (set == nullptr || !set->has_reference()) throw Stop(unsupported("no such set"));
   for (const auto& [name, operation] : kOperations) {
@@ -164,9 +202,10 @@ void declare_features(Identity& identity, const Family& family) {
   if (family.keys != nullptr) identity.can(name, {"spki", "pkcs8"});
   if (family.traits.is_kem) {
     identity.can(name, {"encaps-given", "encaps-random"});
+    if (family.keys != nullptr) identity.can(name, {"cms-encrypt", "cms-decrypt"});
   } else {
     identity.can(name, {"pure", "prehash", "internal", "context", "deterministic", "hedged"});
-    if (family.keys != nullptr) identity.can(name, {"x509-issue", "x509-verify"});
+    if (family.keys != nullptr) identity.can(name, {"x509-issue", "x509-verify", "cms-sign", "cms-verify"});
   }
 }
 

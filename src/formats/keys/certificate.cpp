@@ -1,5 +1,7 @@
 #include "formats/keys/certificate.hpp"
 
+#include <algorithm>
+
 namespace pqtrial {
 namespace {
 
@@ -22,6 +24,19 @@ void read_key_ids(const Element& extensions, Certificate& certificate) {
 
 Bytes critical_extension(std::string_view id, ByteView value) {
   return wrap(kSequence, {oid(id), wrap(kBoolean, {Bytes{0xff}}), wrap(kOctetString, {value})});
+}
+
+Bytes issued_by(const ParameterSet& set, const reference::KeyPair& keys, std::uint8_t serial, ByteView spki,
+                ByteView extensions) {
+  const Bytes algorithm = write_algorithm(set);
+  const Bytes common_name = wrap(kSequence, {oid("2.5.4.3"), wrap(kUtf8String, {as_bytes("pqtrial")})});
+  const Bytes name = wrap(kSequence, {wrap(kSet, {common_name})});
+  const Bytes validity =
+      wrap(kSequence, {wrap(kUtcTime, {as_bytes("250101000000Z")}), wrap(kUtcTime, {as_bytes("450101000000Z")})});
+  const Bytes tbs =
+      wrap(kSequence, {wrap(kExplicit0, {wrap(kInteger, {Bytes{2}})}), wrap(kInteger, {Bytes{serial}}), algorithm, name,
+                       validity, name, spki, wrap(kExplicit3, {wrap(kSequence, {extensions})})});
+  return wrap(kSequence, {tbs, algorithm, bit_string(*reference::sign(set, keys.sk, {.msg = tbs}))});
 }
 
 }  // namespace
@@ -66,17 +81,16 @@ std::optional<Certificate> read_certificate(ByteView der) {
 }
 
 Bytes write_certificate(const ParameterSet& set, const reference::KeyPair& keys) {
-  const Bytes algorithm = write_algorithm(set);
-  const Bytes common_name = wrap(kSequence, {oid("2.5.4.3"), wrap(kUtf8String, {as_bytes("pqtrial")})});
-  const Bytes name = wrap(kSequence, {wrap(kSet, {common_name})});
-  const Bytes validity =
-      wrap(kSequence, {wrap(kUtcTime, {as_bytes("250101000000Z")}), wrap(kUtcTime, {as_bytes("450101000000Z")})});
   const Bytes is_ca = critical_extension("2.5.29.19", wrap(kSequence, {wrap(kBoolean, {Bytes{0xff}})}));
   const Bytes signs_certificates = critical_extension("2.5.29.15", wrap(kBitString, {Bytes{2, 4}}));
-  const Bytes tbs = wrap(
-      kSequence, {wrap(kExplicit0, {wrap(kInteger, {Bytes{2}})}), wrap(kInteger, {Bytes{1}}), algorithm, name, validity,
-                  name, write_spki(set, keys.pk), wrap(kExplicit3, {wrap(kSequence, {is_ca, signs_certificates})})});
-  return wrap(kSequence, {tbs, algorithm, bit_string(*reference::sign(set, keys.sk, {.msg = tbs}))});
+  return issued_by(set, keys, 1, write_spki(set, keys.pk), concat({is_ca, signs_certificates}));
+}
+
+Bytes write_recipient_certificate(const ParameterSet& set, ByteView pk) {
+  const ParameterSet& signer = *std::ranges::find_if(
+      parameter_sets(), [](const ParameterSet& one) { return one.is_standard() && !one.is_kem() && !one.is_slow(); });
+  const Bytes enciphers_keys = critical_extension("2.5.29.15", wrap(kBitString, {Bytes{5, 0x20}}));
+  return issued_by(signer, *reference::keygen(signer, Bytes(signer.seed_size)), 2, write_spki(set, pk), enciphers_keys);
 }
 
 }  // namespace pqtrial

@@ -25,5 +25,7 @@ struct Certificate {
 
 // A self-signed CA certificate. It is signed deterministically.
 [[nodiscard]] Bytes write_certificate(const ParameterSet& set, const reference::KeyPair& keys);
+// For a KEM's key, which cannot sign its own. The issuer's key is no secret.
+[[nodiscard]] Bytes write_recipient_certificate(const ParameterSet& set, ByteView pk);
 
 }  // namespace pqtrial
