@@ -136,8 +136,7 @@ Finding finding_from(const std::vector<Explained>& members, const Tally& tally) 
   const bool computes_wrongly = shown.failure <= FailureKind::accepts && (!shown.is_refusal || shown.op == Op::verify);
   if (computes_wrongly && shown.proven() == nullptr && !shown.rule.likely_cause.empty())
     finding.detail += fmt::format("; the likely cause is {}", shown.rule.likely_cause);
-  finding.predicate = predicate_of(shown, extent_of(shown, members, tally));
-  finding.title = shown.culprit != nullptr ? display_name(*shown.culprit) + ' ' + finding.predicate : finding.predicate;
+  finding.set_predicate(predicate_of(shown, extent_of(shown, members, tally)));
   const auto listed = [](const auto& names) { return in_words({names.begin(), names.end()}, kMaxListed); };
   if (!corners.empty()) finding.detail += "; these rules fail with it: " + listed(corners);
   if (!pairs.empty()) finding.detail += "; the reference cannot tell which side is wrong in " + listed(pairs);
@@ -147,6 +146,11 @@ Finding finding_from(const std::vector<Explained>& members, const Tally& tally) 
 }  // namespace
 
 std::string Finding::in_short() const { return impact.words() + (remarks.empty() ? "" : " ") + joined(remarks, " "); }
+
+void Finding::set_predicate(std::string text) {
+  predicate = std::move(text);
+  title = culprit != nullptr ? display_name(*culprit) + ' ' + predicate : predicate;
+}
 
 std::vector<Finding> findings_of(const Tally& tally) {
   std::set<std::pair<Impl, const ParameterSet*>> passing;

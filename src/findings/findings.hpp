@@ -41,6 +41,8 @@ struct Finding {
   std::vector<std::string> remarks;
   std::shared_ptr<const Retrial> retrial;  // the facts behind them, if there were such trials
 
+  // Also the title, so the culprit must be set by then.
+  void set_predicate(std::string text);
   // Who can trigger it, what follows, and the remarks.
   [[nodiscard]] std::string in_short() const;
   // The id up to and after its last slash: "liboqs/ML-DSA/" and "z-bound".

@@ -65,12 +65,7 @@ std::string_view deed_of(const Diagnosis& d) {
 // The case's rule, and the place in its input, are not enough to make it fail.
 void take_input_out_of_title(Finding& finding, const Diagnosis& d, std::string_view when) {
   const std::string where = fmt::format("in {} {}, {}", finding.family->name, operation_names({d.op}), when);
-  if (finding.culprit == nullptr) {
-    finding.title = finding.predicate = "Libraries disagree " + where;
-  } else {
-    finding.predicate = fmt::format("{} {}", deed_of(d), where);
-    finding.title = display_name(*finding.culprit) + ' ' + finding.predicate;
-  }
+  finding.set_predicate(fmt::format("{} {}", finding.culprit != nullptr ? deed_of(d) : "Libraries disagree", where));
   finding.detail = failure_in(*finding.smallest);
 }
 

@@ -142,7 +142,7 @@ Exit print_estimate(const EstimateOptions& options) {
   for (const std::string& folder : options.bundles) {
     require_sound(folder);
     const Bundle& bundle = bundles.emplace_back(folder);
-    given.push_back({folder, bundle.plan(), tally_of(bundle), results_for(bundle, choose_sets(options.sets))});
+    given.push_back({folder, bundle, bundle.plan(), tally_of(bundle), results_for(bundle, choose_sets(options.sets))});
     measured.insert(measured.end(), given.back().results.sizes.begin(), given.back().results.sizes.end());
   }
   if (measured.empty() && !(mix.empty() && published.empty())) {

@@ -14,7 +14,7 @@ out = sys.stdout.buffer
 size = inner.stdout.read(4)
 out.write(size + inner.stdout.read(int.from_bytes(size, "little")))
 out.flush()
-has_refused = False
+has_refused = has_accepted = False
 while request := read_frame(sys.stdin.buffer):
     inner.stdin.write(frame(request))
     inner.stdin.flush()
@@ -25,6 +25,8 @@ while request := read_frame(sys.stdin.buffer):
             os.kill(os.getpid(), signal.SIGSEGV)
         if is_valid and (has_refused if fault == "stale-error" else fault == "chance" and random.random() < 0.5):
             reply["status"] = b"refused"
-        has_refused = not is_valid
+        if has_accepted and fault == "stale-success":
+            reply["status"] = b"ok"
+        has_refused, has_accepted = not is_valid, is_valid
     out.write(frame(reply))
     out.flush()

@@ -50,6 +50,16 @@ def test_state_left_by_a_refusal_is_not_blamed_on_the_next_case_s_rule(pqtrial, 
     assert pqtrial("verify", stale.out).code == 0
 
 
+def test_estimate_gives_the_title_that_the_run_settled_on(pqtrial):
+    run = pqtrial.run(*stateful("stale-success"), *EDGE, "--keep", "findings")
+    brief = ("--launches=1", "--batches=2", "--batch-ms=0.1", "--budget=0.01")
+    timed = pqtrial.bundled("bench", "--impl=reference", "--set=ML-DSA-44", *brief)
+    (row,) = json.loads(pqtrial("estimate", timed.out, run.out, "--mix=verify=1", "--json").stdout)["workloads"]
+    titles = {one["title"] for one in row["high_findings"]}
+    assert titles == {one["title"] for one in findings(pqtrial, run) if one["severity"] == "high"}
+    assert "mine accepts invalid input in ML-DSA verification, depending on earlier calls" in titles
+
+
 def test_the_printed_sequence_fails_and_its_last_case_alone_passes(pqtrial, stale):
     command = printed_command(pqtrial, stale, findings(pqtrial, stale)[0])
     again = pqtrial.run(*command)

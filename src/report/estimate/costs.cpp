@@ -8,7 +8,7 @@
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
-#include "findings/findings.hpp"
+#include "findings/retrials.hpp"
 #include "report/reports.hpp"
 
 namespace pqtrial {
@@ -18,7 +18,7 @@ constexpr double kSecond = 1e9;
 
 void add_evidence(const GivenBundle& one, std::vector<Cost>& rows) {
   const bool is_a_trial = !bench::is_benchmark(one.plan) && one.plan.only.empty();
-  const std::vector<Finding> findings = findings_of(one.tally);
+  const std::vector<Finding> findings = with_retrials(findings_of(one.tally), one.bundle);
   for (Cost& row : rows) {
     const std::string build = build_of(*row.workload.impl);
     const auto is_this_build = [&](Impl impl) { return impl != nullptr && build_of(*impl) == build; };

@@ -25,6 +25,7 @@ inline constexpr std::uint64_t kDefaultAllowance = 300;
 // A bundle of any kind.
 struct GivenBundle {
   std::string folder;
+  const Bundle& bundle;
   const Plan& plan;
   Tally tally;
   bench::Results results;  // empty unless it is a benchmark
