@@ -8,12 +8,19 @@
 namespace pqtrial {
 namespace {
 
-constexpr std::uint64_t kMaxKeyBytes = 1 << 20;
 constexpr int kMinSecurityBits = 112;
 
 auto new_context() {
   return std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>(EVP_MD_CTX_new(), EVP_MD_CTX_free);
 }
+
+auto stream_of(ByteView bytes) {
+  return std::unique_ptr<BIO, decltype(&BIO_free)>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())),
+                                                   BIO_free);
+}
+
+// Given a password, even an empty one, libcrypto does not ask for it.
+void* as_argument(const std::string& password) { return const_cast<char*>(password.c_str()); }
 
 // Null for libcrypto's default.
 const EVP_MD* hash_for(const EVP_PKEY* key) {
@@ -44,35 +51,31 @@ std::optional<Bytes> from_base64(std::string_view text) {
   return to_base64(bytes) == text ? std::optional{bytes} : std::nullopt;
 }
 
-SigningKey::SigningKey(const Path& path, bool is_private) {
-  const std::string pem = read_file(path, kMaxKeyBytes);
-  const std::unique_ptr<BIO, decltype(&BIO_free)> in(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())),
-                                                     BIO_free);
-  key_.reset((is_private ? PEM_read_bio_PrivateKey : PEM_read_bio_PUBKEY)(in.get(), nullptr, nullptr, nullptr),
-             EVP_PKEY_free);
-  if (!key_) {
-    throw InputError(path.string() +
-                     (is_private ? " holds no PEM private key that libcrypto can read, or its passphrase is wrong. To "
-                                   "make one: openssl genpkey -algorithm ed25519 -out key.pem"
-                                 : " holds no PEM public key that libcrypto can read. To get one from a private key: "
-                                   "openssl pkey -in key.pem -pubout"));
-  }
-  if (EVP_PKEY_can_sign(key_.get()) != 1 || EVP_PKEY_get_security_bits(key_.get()) < kMinSecurityBits) {
-    throw InputError(
-        "{} holds a {}-bit {} key, which cannot sign or is too weak. Use Ed25519, ECDSA, or RSA "
-        "of 2048 bits or more",
-        path.string(), EVP_PKEY_get_bits(key_.get()), EVP_PKEY_get0_type_name(key_.get()));
-  }
+SigningKey::SigningKey(evp_pkey_st* key) : key_(key, EVP_PKEY_free) {}
+
+std::optional<SigningKey> SigningKey::from_private(ByteView pem, const std::string& password) {
+  EVP_PKEY* key = PEM_read_bio_PrivateKey(stream_of(pem).get(), nullptr, nullptr, as_argument(password));
+  return key ? std::optional{SigningKey(key)} : std::nullopt;
 }
 
-SigningKey SigningKey::read_private(const Path& path) { return {path, true}; }
-SigningKey SigningKey::read_public(const Path& path) { return {path, false}; }
+std::optional<SigningKey> SigningKey::from_public(ByteView pem) {
+  EVP_PKEY* key = PEM_read_bio_PUBKEY(stream_of(pem).get(), nullptr, nullptr, as_argument(""));
+  return key ? std::optional{SigningKey(key)} : std::nullopt;
+}
 
-std::string SigningKey::id() const {
+std::optional<std::string> SigningKey::weakness() const {
+  if (EVP_PKEY_can_sign(key_.get()) == 1 && EVP_PKEY_get_security_bits(key_.get()) >= kMinSecurityBits)
+    return std::nullopt;
+  return fmt::format(
+      "a {}-bit {} key, which cannot sign or is too weak. Use Ed25519, ECDSA, or RSA of 2048 bits or more",
+      EVP_PKEY_get_bits(key_.get()), EVP_PKEY_get0_type_name(key_.get()));
+}
+
+Bytes SigningKey::spki() const {
   Bytes der(std::max(0, i2d_PUBKEY(key_.get(), nullptr)));
   std::uint8_t* end = der.data();
   if (der.empty() || i2d_PUBKEY(key_.get(), &end) <= 0) throw TrialError("libcrypto cannot encode the public key");
-  return to_hex(sha256(der));
+  return der;
 }
 
 Bytes SigningKey::sign(ByteView message) const {

@@ -1,7 +1,9 @@
 // Signatures with a user's own PEM key, from libcrypto.
 #pragma once
 
-#include "base/file.hpp"
+#include <memory>
+
+#include "base/bytes.hpp"
 
 struct evp_pkey_st;
 
@@ -15,19 +17,20 @@ namespace pqtrial {
 // that goes with the size of its curve: SHA-256, SHA-384 or SHA-512.
 class SigningKey {
  public:
-  // These throw an InputError. An encrypted key's passphrase is asked for.
-  [[nodiscard]] static SigningKey read_private(const Path& path);
-  [[nodiscard]] static SigningKey read_public(const Path& path);
+  // Each is empty if libcrypto finds no such key in the PEM text.
+  [[nodiscard]] static std::optional<SigningKey> from_private(ByteView pem, const std::string& password);
+  [[nodiscard]] static std::optional<SigningKey> from_public(ByteView pem);
 
-  // The SHA-256 of its SubjectPublicKeyInfo, in hex.
-  [[nodiscard]] std::string id() const;
+  // "a 1024-bit RSA key, which cannot sign or is too weak", with the remedy. Empty for a good key.
+  [[nodiscard]] std::optional<std::string> weakness() const;
+  [[nodiscard]] Bytes spki() const;
   [[nodiscard]] Bytes sign(ByteView message) const;
   [[nodiscard]] bool verifies(ByteView message, ByteView signature) const;
   // With SHA-256 on every curve.
   [[nodiscard]] bool verifies_with_default_hash(ByteView message, ByteView signature) const;
 
  private:
-  SigningKey(const Path& path, bool is_private);
+  explicit SigningKey(evp_pkey_st* key);
 
   std::shared_ptr<evp_pkey_st> key_;
 };

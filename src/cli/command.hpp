@@ -13,6 +13,8 @@ namespace pqtrial::cli {
 
 inline constexpr unsigned kRequired = 1;
 inline constexpr unsigned kCommaSeparated = 2;
+// On --impl: a file that happens to lie in the working folder must not choose who gets a private key.
+inline constexpr unsigned kNoConfig = 4;
 
 struct Option {
   std::string name;         // "--seed", or "BUNDLE" for a positional argument
@@ -33,6 +35,7 @@ struct Command {
 
   // Null if there is none.
   [[nodiscard]] const Option* option(std::string_view option_name) const;
+  [[nodiscard]] bool reads_config() const { return option("--impl") && (option("--impl")->traits & kNoConfig) == 0; }
 };
 
 [[nodiscard]] Command root_command();

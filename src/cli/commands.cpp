@@ -157,15 +157,16 @@ Command debug_command() {
 
 Command verify_command() {
   static VerifyOptions o;
-  return {"verify",
-          "Check every hash of a bundle and judge every record again, with no library",
-          {bundle_argument(o.bundle),
-           {"--key", "PUBLIC_KEY", "It must be signed by this PEM key, and hold no other file", &o.key},
-           {"--vectors", "PATH", "Its vector cases must be those of these files; may be repeated", &o.vectors},
-           {"--reference", "", "Its expected results must be those of pqtrial's reference", &o.reference},
-           {"--binary", "[LABEL=]PATH", "The run must have loaded this file, or from this folder; may be repeated",
-            &o.binaries}},
-          [] { return verify_bundle(o); }};
+  return {
+      "verify",
+      "Check every hash of a bundle and judge every record again, with no library",
+      {bundle_argument(o.bundle),
+       {"--key", "PUBLIC_KEY", "It must be signed by this key, or this certificate's, and hold no other file", &o.key},
+       {"--vectors", "PATH", "Its vector cases must be those of these files; may be repeated", &o.vectors},
+       {"--reference", "", "Its expected results must be those of pqtrial's reference", &o.reference},
+       {"--binary", "[LABEL=]PATH", "The run must have loaded this file, or from this folder; may be repeated",
+        &o.binaries}},
+      [] { return verify_bundle(o); }};
 }
 
 Command estimate_command() {
@@ -196,12 +197,19 @@ Command report_command() {
 }
 
 Command sign_command() {
-  static std::string bundle, key;
-  return {"sign",
-          "Verify a bundle, and sign its manifest",
-          {bundle_argument(bundle),
-           {"--key", "PRIVATE_KEY", "A PEM file or a pipe: Ed25519, Ed448, ECDSA or RSA", &key, kRequired}},
-          [] { return verify_and_sign(bundle, key); }};
+  static SignOptions o;
+  return {"sign", "Verify a bundle, and sign its manifest",
+          all_options(
+              {{bundle_argument(o.bundle),
+                {"--key", "PRIVATE_KEY", "A file or a pipe: ML-DSA, SLH-DSA, Ed25519, Ed448, ECDSA or RSA", &o.key,
+                 kRequired},
+                {"--password-file", "FILE", "Its first line opens an encrypted key; or set PQTRIAL_PASSWORD",
+                 &o.password_files},
+                {"--public-key", "FILE", "For an expanded ML-DSA key: its public key or certificate", &o.public_key},
+                {"--impl", "SPEC", "The library that signs with a post-quantum key; never the reference", &o.spec,
+                 kNoConfig}},
+               without("--impl", without("--wraps", without("--slowness", impl_options(o))))}),
+          [] { return verify_and_sign(o); }};
 }
 
 Command merge_command() {

@@ -27,6 +27,7 @@ constexpr Example kExamples[] = {
     {"Is this evidence sound?", "verify evidence --key public.pem"},
     {"", "report evidence --format junit >junit.xml"},
     {"", "sign evidence --key private.pem"},
+    {"", "sign evidence --key ml-dsa.pem --impl openssl"},
     {"", "merge shard-1 shard-2 --out evidence"},
     {"", "diff monday friday"},
     {"", "doctor --impl mine=exec:./adapter"},

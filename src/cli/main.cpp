@@ -41,7 +41,7 @@ void declare(CLI::App& app, const Option& option) {
 
 void declare(CLI::App& app, const Command& command, std::string& config) {
   for (const Option& option : command.options) declare(app, option);
-  if (command.option("--impl")) {
+  if (command.reads_config()) {
     app.add_option("--config", config, "Read options from this file. Without --impl, ./pqtrial.toml is read")
         ->type_name("FILE");
   }
@@ -139,7 +139,7 @@ Exit dispatch(int argc, char** argv, bool has_output) {
     return Exit::wrong_call;
   }
   if (!has_output && only_prints(*command)) throw TrialError("standard output is closed, so the result would be lost");
-  if (command->option("--impl")) {
+  if (command->reads_config()) {
     std::set<std::string> given;
     for (const Option& option : command->options)
       if (chosen.app->count(option.name) > 0) given.insert(option.name);

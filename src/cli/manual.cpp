@@ -14,7 +14,7 @@ namespace {
 void flatten(const Command& command, const std::string& name, std::vector<Command>& into) {
   into.push_back(command);
   into.back().name = name;
-  if (command.option("--impl")) {
+  if (command.reads_config()) {
     into.back().options.push_back(
         {"--config", "FILE", "Read options from this file", static_cast<std::string*>(nullptr)});
   }

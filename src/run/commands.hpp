@@ -45,7 +45,12 @@ struct VerifyOptions {
   bool reference = false;
 };
 Exit verify_bundle(const VerifyOptions& options);
-Exit verify_and_sign(const std::string& folder, const std::string& key_file);
+
+struct SignOptions : ImplOptions {
+  std::string bundle, key, public_key, spec;
+  std::vector<std::string> password_files;
+};
+Exit verify_and_sign(SignOptions options);
 
 struct ReportOptions {
   std::string bundle, format = "html", expect, key{kNoKey};

@@ -1,8 +1,7 @@
-// `verify` and `sign`: which checks a bundle gets.
+// `verify`: which checks a bundle gets.
 #include <fmt/core.h>
 
 #include "base/console.hpp"
-#include "base/system.hpp"
 #include "base/text.hpp"
 #include "run/commands.hpp"
 #include "verify/audit.hpp"
@@ -53,7 +52,7 @@ std::vector<std::string> consistency_lines(const Bundle& bundle, const Audit& re
 }  // namespace
 
 Exit verify_bundle(const VerifyOptions& options) {
-  const auto key = options.key != kNoKey ? std::optional{SigningKey::read_public(options.key)} : std::nullopt;
+  const auto key = options.key != kNoKey ? std::optional{Signer::read(options.key)} : std::nullopt;
   Audit result = full_audit(options.bundle);
   if (!result.problems.empty()) return refuse(options.bundle, result);
   const Bundle bundle(options.bundle);
@@ -69,24 +68,6 @@ Exit verify_bundle(const VerifyOptions& options) {
                     (is_signed ? " To check its signature, name the signer's public key with --key." : ""));
   }
   write_stdout(printable_lines(consistency_lines(bundle, result)) + printable_lines(shown));
-  return Exit::ok;
-}
-
-Exit verify_and_sign(const std::string& folder, const std::string& key_file) {
-  forbid_core_dumps();
-  const SigningKey key = SigningKey::read_private(key_file);
-  Audit result = full_audit(folder);
-  if (!result.problems.empty()) {
-    log_to_stderr("error: {} does not verify, so it is not signed: {}", folder, result.problems[0]);
-    return Exit::failed;
-  }
-  std::erase(result.unlisted, kSignatureFile);
-  if (!result.unlisted.empty()) {
-    throw InputError("{} holds files that are not evidence: {}. Move them out, and sign again", folder,
-                     joined(result.unlisted));
-  }
-  sign_bundle(Bundle(folder), key);
-  write_stdout(printable_line("Signed {} with the key whose SHA-256 is {}.", folder, key.id()));
   return Exit::ok;
 }
 

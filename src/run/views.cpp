@@ -64,7 +64,7 @@ bench::Results results_for(const Bundle& bundle, const std::vector<const Paramet
           .was_busy = all.was_busy};
 }
 
-Signers signers_of(const Bundle& bundle, const std::optional<SigningKey>& checked) {
+Signers signers_of(const Bundle& bundle, const std::optional<Signer>& checked) {
   const auto claimed = claimed_signers(bundle);
   Signers signers{checked ? checked->id() : "", claimed.value_or(std::vector<std::string>{}), !claimed};
   if (checked) std::erase(signers.claimed, signers.checked);
@@ -76,7 +76,7 @@ Signers signers_of(const Bundle& bundle, const std::optional<SigningKey>& checke
 Exit print_report(const ReportOptions& options) {
   const auto& [folder, format, expect, key_file] = options;
   const auto expected = read_expectations(expect);
-  const auto key = key_file != kNoKey ? std::optional{SigningKey::read_public(key_file)} : std::nullopt;
+  const auto key = key_file != kNoKey ? std::optional{Signer::read(key_file)} : std::nullopt;
   Audit result = full_audit(folder);
   if (key && result.problems.empty()) check_signature(Bundle(folder), *key, result);
   if (!result.problems.empty()) {

@@ -65,7 +65,7 @@ Envelope read_envelope(const Bundle& bundle) {
 }
 
 // Why this key has not signed this manifest, if it has not.
-std::optional<std::string> signature_problem(const Bundle& bundle, const SigningKey& key) {
+std::optional<std::string> signature_problem(const Bundle& bundle, const Signer& key) {
   if (!is_signed(bundle)) return fmt::format("it is not signed: there is no {}", kSignatureFile);
   Envelope envelope;
   try {
@@ -77,8 +77,7 @@ std::optional<std::string> signature_problem(const Bundle& bundle, const Signing
   if (signature == envelope.signatures.end()) return fmt::format("{} has no signature by this key", kSignatureFile);
   const std::string message = signed_bytes(envelope.payload);
   const bool is_early = as_text(envelope.payload).ends_with(R"("predicate":{}})");
-  if (!key.verifies(as_bytes(message), signature->second) &&
-      !(is_early && key.verifies_with_default_hash(as_bytes(message), signature->second))) {
+  if (!key.verifies(as_bytes(message), signature->second, is_early)) {
     return fmt::format("{}: this key's signature does not hold", kSignatureFile);
   }
   if (!is_about(bundle, envelope.payload)) return fmt::format("{} is not the one that was signed", kManifestFile);
@@ -87,7 +86,7 @@ std::optional<std::string> signature_problem(const Bundle& bundle, const Signing
 
 }  // namespace
 
-void sign_bundle(const Bundle& bundle, const SigningKey& key) {
+void sign_bundle(const Bundle& bundle, const Signer& key, const SignBytes& sign) {
   const Bytes fresh = statement_of(bundle, Predicate::filled);
   Envelope envelope = is_signed(bundle) ? read_envelope(bundle) : Envelope{fresh};
   if (!is_about(bundle, envelope.payload)) {
@@ -97,7 +96,7 @@ void sign_bundle(const Bundle& bundle, const SigningKey& key) {
   // An envelope has one statement, so the stored one stays while another key's signature rests on it.
   envelope.signatures.erase(key.id());
   const Bytes& statement = envelope.signatures.empty() ? fresh : envelope.payload;
-  envelope.signatures[key.id()] = key.sign(as_bytes(signed_bytes(statement)));
+  envelope.signatures[key.id()] = sign(as_bytes(signed_bytes(statement)));
 
   std::string text;
   JsonWriter json(text);
@@ -109,7 +108,7 @@ void sign_bundle(const Bundle& bundle, const SigningKey& key) {
   write_file(bundle.folder() / kSignatureFile, text + '\n', bundle.plan().readers());
 }
 
-void check_signature(const Bundle& bundle, const SigningKey& key, Audit& audit) {
+void check_signature(const Bundle& bundle, const Signer& key, Audit& audit) {
   if (auto problem = signature_problem(bundle, key)) audit.add(*std::move(problem));
   for (const std::string& name : audit.unlisted)
     if (name != kSignatureFile) audit.add(name + " is in the folder, but was not signed");
