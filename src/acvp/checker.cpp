@@ -87,7 +87,13 @@ Grade Checker::grade(const Record& record, const Vector& vector) {
 }
 
 std::vector<Grade> Checker::check(std::span<const Vector> vectors) {
-  const Results results = workers_.run(mapped(vectors, [&](const Vector& vector) { return case_for(vector); }));
+  auto cases = mapped(vectors, [&](const Vector& vector) { return case_for(vector); });
+  return check(vectors, cases);
+}
+
+std::vector<Grade> Checker::check(std::span<const Vector> vectors, std::vector<Case>& cases) {
+  const Results results = workers_.run(std::move(cases));
+  cases = mapped(results.records, &Record::trial);
   auto grades = mapped(vectors, [&](const Vector& one) { return grade(results.records[&one - vectors.data()], one); });
   // A further record is of a worker that died, though no single request does that.
   if (results.records.size() > grades.size()) {

@@ -25,6 +25,8 @@ class Checker {
 
   // One for each vector, which has the reference's answer. `right` means that the implementation itself gave all of it.
   [[nodiscard]] std::vector<Grade> check(std::span<const Vector> vectors);
+  // The same, with each vector's case. The cases come back with their replies, and then any of a worker's death.
+  [[nodiscard]] std::vector<Grade> check(std::span<const Vector> vectors, std::vector<Case>& cases);
 
  private:
   [[nodiscard]] Case case_for(const Vector& vector) const;

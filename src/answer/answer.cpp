@@ -43,6 +43,7 @@ Summary::Summary(const Bundle& bundle, Tally of_bundle, std::optional<std::vecto
     : plan(bundle.plan()),
       tally(std::move(of_bundle)),
       findings(with_retrials(found ? *std::move(found) : findings_of(tally), bundle)) {
+  if (is_of_acvp(plan)) grading = grading_of(bundle);
   if (bench::is_benchmark(plan)) timings = bench::read_results(bundle);
   if (plan.command == "compare" && plan.implementations.size() >= 2) comparison = compare(bundle, tally, findings);
   if (plan.command == "replay") usability = usability_of(bundle);
@@ -50,6 +51,10 @@ Summary::Summary(const Bundle& bundle, Tally of_bundle, std::optional<std::vecto
 
 Answer Summary::answer(const std::optional<Expectations>& expected) const {
   Answer answer;
+  if (grading) {
+    answer_acvp(*this, answer);
+    return answer;
+  }
   if (expected) answer.known = known_findings(*this, *expected);
   add_verdicts(*this, answer);
   const auto question = timings ? answer_bench : comparison ? answer_compare : usability ? answer_replay : answer_run;

@@ -5,6 +5,7 @@
 #include "findings/comparison.hpp"
 #include "findings/diff.hpp"
 #include "findings/expect.hpp"
+#include "findings/grading.hpp"
 #include "findings/usability.hpp"
 
 namespace pqtrial {
@@ -92,6 +93,7 @@ struct Summary {
   const Tally tally;
   const std::vector<Finding> findings;
   std::optional<bench::Results> timings;  // of `bench`
+  std::optional<Grading> grading;         // of `acvp check` and `acvp answer`
   std::optional<Comparison> comparison;   // of `compare`
   std::optional<Usability> usability;     // of `replay`
 

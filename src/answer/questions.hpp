@@ -15,6 +15,9 @@ void answer_compare(const Summary& summary, Answer& answer);
 // Can each library use these files?
 void answer_replay(const Summary& summary, Answer& answer);
 
+// Is each answer to the prompt right? It gives the verdict on the module too.
+void answer_acvp(const Summary& summary, Answer& answer);
+
 // Counts each fault that --expect does not cover, and each listed one that has gone.
 void count_findings(const Summary& summary, Answer& answer);
 

@@ -241,17 +241,31 @@ Command diff_command() {
 Command acvp_command() {
   static acvp::AnswerOptions o;
   static Texts sets;
-  const Command answer{"answer", "Write an implementation's response to a prompt",
-                       all_options({{{"PROMPT", "", "The prompt's file", &o.prompt, kRequired},
-                                     {"--out", "FILE", "A new file for the response", &o.out, kRequired},
-                                     {"--partial", "", "Write it even if some cases have no answer", &o.partial}},
-                                    impl_options(o)}),
-                       [] { return acvp::answer_prompt(o); }};
+  static acvp::CheckOptions c;
+  const Command check{
+      "check",
+      "Grade a module's response with the reference",
+      {{"PROMPT", "", "The prompt's file, or a folder or archive of them", &c.prompt, kRequired},
+       {"RESPONSE", "", "The same for the response; it may be the same folder", &c.response, kRequired},
+       {"--jobs", "N", "Threads (default: one for each core)", &c.jobs},
+       {"--out", "DIR", "A new or empty folder for the bundle (default: a new one in pqtrial-out)", &c.out},
+       verbose_option(c.verbose)},
+      [] { return acvp::check_response(c); }};
+  const Command answer{
+      "answer", "Write an implementation's response to a prompt",
+      all_options(
+          {{{"PROMPT", "", "The prompt's file, or a folder or archive of them", &o.prompt, kRequired},
+            {"--out", "PATH", "A new file for the response; for a folder of prompts, a folder", &o.out, kRequired},
+            {"--bundle", "DIR", "A new or empty folder for the evidence", &o.bundle},
+            {"--partial", "", "Write it even if some cases have no answer", &o.partial}},
+           impl_options(o)}),
+      [] { return acvp::answer_prompt(o); }};
   const Command registration{
       "register", "Print the registration for what an implementation can do",
       all_options({impl_options(o), {{"--set", "NAME|GLOB,...", "Only these parameter sets", &sets, kCommaSeparated}}}),
       [] { return acvp::print_registration(o, sets); }};
-  return {"acvp", "Answer ACVP prompts, and write registrations", {}, {}, {answer, registration}};
+  return {
+      "acvp", "Answer ACVP prompts, grade responses, and write registrations", {}, {}, {answer, check, registration}};
 }
 
 Command vectors_command() {

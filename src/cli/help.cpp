@@ -32,6 +32,7 @@ constexpr Example kExamples[] = {
     {"", "diff monday friday"},
     {"", "doctor --impl mine=exec:./adapter"},
     {"", "acvp answer prompt.json --impl openssl --out response.json"},
+    {"", "acvp check prompt.json response.json"},
     {"", "acvp register --impl openssl"},
     {"", "vectors fetch"},
     {"", "vectors export --out cases"},

@@ -78,6 +78,8 @@ const std::optional<reference::KeyPair>& Oracle::keys(const ParameterSet& set, B
 
 std::optional<reference::KeyPair> Oracle::keys_used(const StepValues& q) {
   if (q.has(Field::seed)) return keys(q.set, q.in(Field::seed));
+  // A module that signs under a key of its own gives only the public half.
+  if (q.call.op == Op::sign && q.has(Field::pk)) return reference::KeyPair{to_bytes(q.in(Field::pk)), {}};
   auto pk = reference::public_key(q.set, q.in(Field::sk));
   if (!pk) return std::nullopt;
   return reference::KeyPair{*std::move(pk), to_bytes(q.in(Field::sk))};

@@ -24,7 +24,8 @@ constexpr std::uint64_t kMaxJobs = 1024;
 std::string fresh_folder(const Plan& plan) {
   std::string time = plan.created;
   std::erase_if(time, [](char c) { return c == ':' || c == '-'; });
-  const std::string stem = fmt::format("pqtrial-out/{}-{}", plan.command, time);
+  std::string stem = fmt::format("pqtrial-out/{}-{}", plan.command, time);
+  std::ranges::replace(stem, ' ', '-');
   std::string folder = stem;
   for (int n = 2; std::filesystem::exists(folder); ++n) folder = fmt::format("{}-{}", stem, n);
   return folder;
@@ -172,6 +173,7 @@ Exit conclude(const Plan& plan, UnsealedBundle unsealed, const TrialOptions& opt
   unsealed.writer->seal();
 
   if (expected) answer = summary.answer(expected);
+  if (options.is_silent) return static_cast<Exit>(answer.exit_status());
   write_stdout(terminal_report(view_of(summary, manifest, answer, folder), style_for_output(options.verbose)));
   return exit_for(answer);
 }

@@ -27,6 +27,7 @@ struct TrialOptions : ImplOptions {
   std::uint64_t jobs = 0;  // 0: one for each core
   std::string out;
   bool strict = false, resume = false, verbose = false;
+  bool is_silent = false;  // the command prints a result of its own
 };
 
 // The sets that the names or globs match, in the table's order; all of them if there is no pattern.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Suite kSuites[] = {{.name = "vectors",
                               .heading = "Conformance",
-                              .summary = "Known answers from ACVP and Wycheproof files.",
+                              .summary = "Known answers from ACVP, Wycheproof and .rsp files.",
                               .add_groups = vectors_groups,
                               .is_essential = true,
                               .reads_vectors = true},

@@ -7,6 +7,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "evidence/encoding.hpp"
+#include "findings/grading.hpp"
 #include "model/selection.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/rules.hpp"
@@ -36,7 +37,10 @@ std::string question_of(const Case& c) {
 
 bool suits_reference(const Case& c) {
   const auto is_odd = [](Impl impl) { return !impl->variant.empty() || impl->role == Implementation::Role::recorded; };
-  const auto is_special = [](const auto& step) { return step->took_secret || step->call.repeat.count > 0; };
+  const auto is_special = [](const auto& step) {
+    const bool has_unknown_key = step->call.op == Op::sign && step->call.input(Field::pk);
+    return step->took_secret || step->call.repeat.count > 0 || has_unknown_key;
+  };
   const auto is_withheld = [&](const Check& check) { return c.is_secret(check.actual) || c.is_secret(check.expected); };
   return c.set->has_reference() && std::ranges::none_of(c.impls, is_odd) && std::ranges::none_of(c.steps, is_special) &&
          std::ranges::none_of(c.checks, is_withheld);
@@ -177,6 +181,8 @@ std::map<std::string, Digest> questions_of(const Bundle& bundle, const Schedule&
 std::string check_against_vectors(const Path& folder, const std::vector<std::string>& paths, Audit& audit) {
   JsonDocument document;
   Plan plan = read_plan(document.parse_padded(Bundle(folder).file(kPlanFile)->text()));
+  if (is_of_acvp(plan))
+    throw InputError("--vectors: `{}` takes its expected results from the reference. Use --reference", plan.command);
   plan.vector_paths = paths;
   Schedule schedule;
   vectors_groups(plan, schedule);

@@ -115,7 +115,7 @@ def test_nothing_in_a_folder_is_passed_over_in_silence(pqtrial, tmp_path, files)
     text = json.dumps(files["keygen"]).encode()
     folder = save(tmp_path / "in/a.json", files["keygen"]).parent
     (folder / "b.json.zst").write_bytes(zstd(text))
-    others = {".c.json": text, "d.jsonl": text, "e.rsp": b"count = 0", "f.json": b'{"set": %b}' % text}
+    others = {".c.json": text, "d.jsonl": text, "e.req": b"count = 0", "f.json": b'{"set": %b}' % text}
     for name, content in others.items():
         (folder / name).write_bytes(content)
     result = run(pqtrial, folder)
@@ -256,7 +256,7 @@ def test_a_folder_may_hold_other_files_but_no_broken_vectors(pqtrial, tmp_path, 
     save(folder / "aes.json", {"vsId": 1, "algorithm": "ACVP-AES-GCM", "testGroups": []})
     (folder / "README.md").write_text("[![badge](x)](y)")
     (folder / "records.jsonl").write_text("{}\n{}\n")
-    assert_refused(run(pqtrial, folder), "holds no ACVP or Wycheproof vectors")
+    assert_refused(run(pqtrial, folder), "holds no ACVP, Wycheproof or .rsp vectors")
     save(folder / "a/v.json", files["keygen"])
     result = run(pqtrial, folder)
     assert verdicts(result) == ["PASS"] * 5

@@ -6,10 +6,11 @@
 #include "engine/wire.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "evidence/encoding.hpp"
-#include "formats/acvp/acvp.hpp"
+#include "formats/acvp/answers.hpp"
 #include "formats/keys/certificate.hpp"
 #include "formats/keys/cms.hpp"
 #include "formats/keys/pem.hpp"
+#include "formats/rsp/rsp.hpp"
 #include "formats/wycheproof/wycheproof.hpp"
 
 namespace pqtrial::parsers {
@@ -183,6 +184,35 @@ bool parse_cms(const std::string& input) {
   return !message->is_damaged;
 }
 
+// A projection is both a prompt and its response.
+void read_response(const Json& json) {
+  for (const Json& part : acvp::parts_of(json))
+    if (acvp::is_vector_set(part)) static_cast<void>(acvp::read_answers(acvp::read_questions(part), part));
+}
+
+bool parse_rsp(const std::string& input) {
+  try {
+    return !rsp::read_file(input).sets.empty();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::vector<std::string> rsp_samples() {
+  const ParameterSet& kem = *find_set("ML-KEM-512");
+  const ParameterSet& dsa = *find_set("ML-DSA-44");
+  const Bytes seed(32, 7);
+  const auto pair = *reference::keygen(kem, concat({seed, seed}));
+  const auto sent = *reference::encaps(kem, pair.pk, seed);
+  const auto keys = *reference::keygen(dsa, seed);
+  const Bytes sig = *reference::sign(dsa, keys.sk, {.msg = seed, .ctx = seed});
+  return {
+      fmt::format("# KEM\n\ncount = 0\nd = {0}\nz = {0}\nmsg = {0}\npk = {1}\nsk = {2}\nct = {3}\nss = {4}\n",
+                  to_hex(seed), to_hex(pair.pk), to_hex(pair.sk), to_hex(sent.ct), to_hex(sent.ss)),
+      fmt::format("count = 0\nxi = {0}\nseed = {1}\nmlen = 32\nmsg = {0}\nctx = {0}\npk = {2}\nsk = {3}\nsm = {4}{0}\n",
+                  to_hex(seed), to_hex(Bytes(48)), to_hex(keys.pk), to_hex(keys.sk), to_hex(sig))};
+}
+
 bool parse_key_file(const std::string& input) {
   const Bytes der = pem::unwrapped(as_bytes(input));
   const auto private_key = read_pkcs8(der);
@@ -222,6 +252,8 @@ const std::vector<Parser>& all() {
       {"pack", SampleBundle::text(kPackFile), parse_pack},
       {"cms", CmsSamples::get().messages, parse_cms},
       {"vectors", vector_samples(), parse_json<read_vectors>},
+      {"responses", vector_samples(), parse_json<read_response>},
+      {"rsp", rsp_samples(), parse_rsp},
       {"keys", key_samples(), parse_key_file}};
   return parsers;
 }

@@ -1,6 +1,8 @@
 // What ACVP's and Wycheproof's files call ML-DSA's values, and the rules of their vectors.
 #include "families/ml_dsa/family.hpp"
 
+#include "findings/departure.hpp"
+
 namespace pqtrial::ml_dsa {
 namespace {
 
@@ -50,6 +52,12 @@ std::vector<WycheproofSchema> wycheproof_schemas() {
   // clang-format on
 }
 
+std::optional<Departure> departure(const pqtrial::Vector& v) {
+  // With a c̃ of 32 bytes, the draft signs as the standard does.
+  const bool is_older = v.task != Task::keygen && dsa::parameters(*v.set).lambda == 128;
+  return departure_of(v, is_older ? "round-3 Dilithium" : "draft FIPS 204");
+}
+
 }  // namespace
 
 const VectorCodec kVectors{"FIPS204",
@@ -63,6 +71,7 @@ const VectorCodec kVectors{"FIPS204",
                             {Field::sig, "signature"}},
                            {},
                            wycheproof_schemas(),
-                           vector_rule};
+                           vector_rule,
+                           departure};
 
 }  // namespace pqtrial::ml_dsa

@@ -1,6 +1,8 @@
 // What ACVP's and Wycheproof's files call ML-KEM's values, and the rules of their vectors.
 #include "families/ml_kem/family.hpp"
 
+#include "findings/departure.hpp"
+
 namespace pqtrial::ml_kem {
 namespace {
 
@@ -47,6 +49,11 @@ std::vector<WycheproofSchema> wycheproof_schemas() {
   // clang-format on
 }
 
+// The draft kept Kyber's key generation, and dropped its hashes of m and of the ciphertext.
+std::optional<Departure> departure(const pqtrial::Vector& v) {
+  return departure_of(v, v.task == Task::keygen ? "draft FIPS 203" : "round-3 Kyber");
+}
+
 }  // namespace
 
 const VectorCodec kVectors{
@@ -55,6 +62,7 @@ const VectorCodec kVectors{
     {"d", "z"},
     wycheproof_schemas(),
     vector_rule,
+    departure,
     with_invalid_key};
 
 }  // namespace pqtrial::ml_kem

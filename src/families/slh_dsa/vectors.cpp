@@ -1,6 +1,8 @@
 // What ACVP's files call SLH-DSA's values, and the rules of their vectors.
 #include "families/slh_dsa/family.hpp"
 
+#include "findings/departure.hpp"
+
 namespace pqtrial::slh_dsa {
 namespace {
 
@@ -23,6 +25,8 @@ Rule vector_rule(const Vector& v) {
   return (v.task == Task::sign ? kSignVectors : kVerifyVectors).at(static_cast<std::size_t>(v.interface));
 }
 
+std::optional<Departure> departure(const Vector& v) { return departure_of(v, "SPHINCS+ 3.1"); }
+
 }  // namespace
 
 const VectorCodec kVectors{"FIPS205",
@@ -34,6 +38,7 @@ const VectorCodec kVectors{"FIPS205",
                             {Field::sig, "signature"}},
                            {"skSeed", "skPrf", "pkSeed"},
                            {},
-                           vector_rule};
+                           vector_rule,
+                           departure};
 
 }  // namespace pqtrial::slh_dsa

@@ -17,6 +17,8 @@ struct TestGroup {
   bool seeded = false;
   bool deterministic = false;
   bool names_interface = false;
+  bool may_be_randomised = false;
+  bool takes_own_key = false;  // the type GDT: the module makes a key, and gives its public half
 };
 
 void read_bytes(Members& members, const Family* family, Vector& vector) {
@@ -64,7 +66,8 @@ void read_meaning(Members& members, const Family* family, const VectorSet& set, 
   group.common.set = &set_named(members.need("parameterSet").text(), family);
   const Task task = group.common.task = task_of(family, set.mode, members);
   const std::string_view type = members.need("testType").text();
-  if (type != "AFT" && type != "VAL") unknown("testType", type);
+  group.takes_own_key = group.may_be_randomised && task == Task::sign && type == "GDT";
+  if (type != "AFT" && type != "VAL" && !group.takes_own_key) unknown("testType", type);
   if (task == Task::sign) group.deterministic = members.need("deterministic").boolean();
   if (task == Task::sign || task == Task::verify) read_interface(members, group);
 
@@ -123,8 +126,14 @@ void read_message(Members& members, const TestGroup& group, Vector& vector) {
 }
 
 void read_randomness(const TestGroup& group, Vector& vector) {
-  if (!group.deterministic) {
-    require_field(vector, Field::rnd);
+  const bool is_open = !group.deterministic && !vector[Field::rnd];
+  vector.is_randomised = group.takes_own_key || (group.may_be_randomised && is_open);
+  if (group.takes_own_key) {
+    for (const Field field : {Field::seed, Field::sk, Field::rnd}) {
+      if (vector[field]) throw InputError("it has \"{}\", but its group is GDT", field_name(vector.set->family, field));
+    }
+  } else if (!group.deterministic) {
+    if (!vector.is_randomised) require_field(vector, Field::rnd);
   } else if (const Blob rnd = std::exchange(vector[Field::rnd], nullptr); rnd && *rnd != Bytes(rnd->size())) {
     throw InputError("it has \"{}\", but its group is deterministic", field_name(vector.set->family, Field::rnd));
   }
@@ -143,7 +152,8 @@ void read_question(Members& members, const TestGroup& group, Vector& vector) {
       break;
     case Task::encaps:
       require_field(vector, Field::pk);
-      require_field(vector, Field::m);
+      vector.is_randomised = group.may_be_randomised && !vector[Field::m];
+      if (!vector.is_randomised) require_field(vector, Field::m);
       break;
     case Task::decaps:
       require_field(vector, private_key);
@@ -156,7 +166,7 @@ void read_question(Members& members, const TestGroup& group, Vector& vector) {
       require_any(Field::sk);
       break;
     case Task::sign:
-      require_field(vector, private_key);
+      if (!group.takes_own_key) require_field(vector, private_key);
       read_message(members, group, vector);
       read_randomness(group, vector);
       break;
@@ -187,8 +197,9 @@ Vector read_case(const Json& test, const Family* family, const TestGroup& group,
   return vector;
 }
 
-void read_group(const Json& json, const Family* family, std::size_t position, VectorSet& set) {
-  TestGroup group;
+void read_group(const Json& json, const Family* family, std::size_t position, VectorSet& set,
+                bool may_be_randomised = false) {
+  TestGroup group{.may_be_randomised = may_be_randomised};
   group.common.group =
       within([&] { return fmt::format("test group number {}", position); }, [&] { return json["tgId"].integer(); });
   const auto tests = within([&] { return fmt::format("test group {}", group.common.group); },
@@ -233,6 +244,45 @@ const Family* family_of_answers(const std::vector<Json>& groups) {
   return found != families().end() ? &*found : throw InputError("a vector set in it has no cases");
 }
 
+std::vector<Json> groups_of(const Json& set) {
+  Members members(set);
+  std::vector<Json> groups = members.need("testGroups").items();
+  members.ignore({"vsId", "algorithm", "mode", "revision"});
+  members.ignore({"isSample", "acvVersion", "url", "jwt", "expiry", "showExpected", "comment"});
+  members.finish();
+  return groups;
+}
+
+const Family* family_asked_for(const VectorSet& set) {
+  const Family* family = find_family(set.algorithm);
+  if (!family) missing("algorithm");
+  require_known_revision(set, family);
+  return family;
+}
+
+void require_cases(const VectorSet& set) {
+  if (set.vectors.empty()) throw InputError("a vector set in it has no cases");
+  require_distinct(set.vectors);
+}
+
+void read_each_group(const Json& json, Questions& questions) {
+  VectorSet& set = questions.set;
+  if (is_foreign(json)) throw InputError("pqtrial does not test that algorithm");
+  const Family* family = family_asked_for(set);
+  const std::vector<Json> groups = groups_of(json);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const std::size_t before = set.vectors.size();
+    try {
+      read_group(groups[i], family, i + 1, set, true);
+    } catch (const InputError& error) {
+      set.vectors.resize(before);
+      questions.faults.emplace_back(error.what());
+      questions.faulty_groups.insert(groups[i]["tgId"].integer());
+    }
+  }
+  if (questions.faults.empty() || !set.vectors.empty()) require_cases(set);
+}
+
 }  // namespace
 
 // Registrations and results have a vsId too, but no cases.
@@ -254,30 +304,51 @@ void require_answer(Vector& vector) {
   vector.validity = vector.validity.value_or(Validity::valid);
 }
 
-std::optional<VectorSet> read_set(const Json& json) {
-  VectorSet set{.algorithm = json.text_or("algorithm")};
-  const Family* family = find_family(set.algorithm);
-  if (!set.algorithm.empty() && (!family || !family->vectors)) return std::nullopt;
+bool is_foreign(const Json& set) {
+  const std::string algorithm = set.text_or("algorithm");
+  const Family* family = find_family(algorithm);
+  return !algorithm.empty() && (!family || !family->vectors);
+}
 
-  Members members(json);
-  set.mode = members.text_or("mode");
-  set.revision = members.text_or("revision");
-  if (const auto id = members.take("vsId")) set.vs_id = id->integer();
-  const std::vector<Json> groups = members.need("testGroups").items();
-  members.ignore({"algorithm", "isSample", "acvVersion", "url", "jwt", "expiry", "showExpected", "comment"});
-  members.finish();
+VectorSet heading_of(const Json& json) {
+  const auto given = [&](std::string_view name) {
+    const auto value = json.find(name);
+    return value && value->is_null() ? std::nullopt : value;
+  };
+  const auto text = [&](std::string_view name) { return given(name) ? json.text_or(name) : ""; };
+  VectorSet set{.algorithm = text("algorithm"), .mode = text("mode"), .revision = text("revision")};
+  if (const auto id = given("vsId")) set.vs_id = id->integer();
+  return set;
+}
 
-  if (std::ranges::none_of(groups,
-                           [](const Json& group) { return group.find("parameterSet") || group.find("testType"); })) {
-    set.kind = VectorSet::Kind::answers;
-    if (!family) family = family_of_answers(groups);
-  } else {
-    if (!family) missing("algorithm");
-    require_known_revision(set, family);
+bool has_questions(const Json& set) {
+  const auto groups = set.find("testGroups");
+  return groups && groups->is_array() && std::ranges::any_of(groups->items(), [](const Json& group) {
+           return group.is_object() && (group.find("parameterSet") || group.find("testType"));
+         });
+}
+
+Questions read_questions(const Json& json) {
+  Questions questions{heading_of(json)};
+  try {
+    read_each_group(json, questions);
+  } catch (const InputError& error) {
+    questions.set.vectors.clear();
+    questions.faults = {error.what()};
   }
+  if (std::ranges::none_of(questions.set.vectors, has_answer)) questions.set.kind = VectorSet::Kind::prompt;
+  return questions;
+}
+
+std::optional<VectorSet> read_set(const Json& json) {
+  if (is_foreign(json)) return std::nullopt;
+  VectorSet set = heading_of(json);
+  const std::vector<Json> groups = groups_of(json);
+  if (!has_questions(json)) set.kind = VectorSet::Kind::answers;
+  const Family* family = set.kind == VectorSet::Kind::answers ? find_family(set.algorithm) : family_asked_for(set);
+  if (!family) family = family_of_answers(groups);
   for (std::size_t i = 0; i < groups.size(); ++i) read_group(groups[i], family, i + 1, set);
-  if (set.vectors.empty()) throw InputError("a vector set in it has no cases");
-  require_distinct(set.vectors);
+  require_cases(set);
 
   if (set.kind == VectorSet::Kind::answers) return set;
   if (std::ranges::none_of(set.vectors, has_answer)) {

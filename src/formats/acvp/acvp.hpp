@@ -2,6 +2,8 @@
 // the questions, its expected results have the answers, and a projection has both.
 #pragma once
 
+#include <set>
+
 #include "base/json.hpp"
 #include "formats/vectors/vector.hpp"
 
@@ -12,6 +14,23 @@ namespace pqtrial::acvp {
 [[nodiscard]] bool is_vector_set(const Json& json);
 // Empty for another algorithm's set.
 [[nodiscard]] std::optional<VectorSet> read_set(const Json& set);
+[[nodiscard]] bool is_foreign(const Json& set);
+// Only the names and the vsId.
+[[nodiscard]] VectorSet heading_of(const Json& set);
+// "vsId 42, ML-KEM, keyGen, FIPS203"
+[[nodiscard]] std::string describe(const VectorSet& set);
+// Whether its groups say what they test, as those of results do not.
+[[nodiscard]] bool has_questions(const Json& set);
+
+// A prompt's vector set, read for grading. Its questions may be randomised.
+struct Questions {
+  VectorSet set;
+  // Each says where, and what pqtrial cannot read or does not know.
+  std::vector<std::string> faults;
+  std::set<std::int64_t> faulty_groups;
+};
+// A fault costs only its group, or else its set.
+[[nodiscard]] Questions read_questions(const Json& set);
 
 // ACVP's names. They are empty where it has none.
 [[nodiscard]] std::string_view field_name(const Family* family, Field field);

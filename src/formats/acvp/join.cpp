@@ -7,17 +7,10 @@
 
 #include "formats/acvp/acvp.hpp"
 #include "formats/vectors/json.hpp"
-#include "model/call.hpp"
+#include "formats/vectors/plausible.hpp"
 
 namespace pqtrial::acvp {
 namespace {
-
-std::string describe(const VectorSet& set) {
-  std::string words = set.vs_id ? fmt::format("vsId {}", *set.vs_id) : "no vsId";
-  for (const std::string& word : {set.algorithm, set.mode, set.revision})
-    if (!word.empty()) words += ", " + word;
-  return words;
-}
 
 [[noreturn]] void foreign(const Vector& vector, std::string_view why) {
   throw InputError("{}: {}. Give the expected results that belong to this prompt", place_of(vector), why);
@@ -35,31 +28,14 @@ void take_answer(Vector& question, Vector answer) {
   }
 }
 
-bool reference_agrees(const Vector& vector) {
-  const Vector ours = solved(vector);
-  return ours.validity == vector.validity &&
-         std::ranges::all_of(outputs_of(vector.task), [&](Field field) { return *ours[field] == *vector[field]; });
-}
-
-// NIST's releases repeat their ids, so ids that match prove little. Answers to another prompt are all wrong, and would
-// be blamed on the library. One right answer shows that they are not; as a rule, that is the first one tried.
-void require_plausible(const VectorSet& set) {
-  constexpr std::size_t kTries = 4;
-  std::vector<const Vector*> telling;
-  for (const Vector& vector : set.vectors) {
-    if (!outputs_of(vector.task).empty() || (vector.task == Task::verify && vector.validity == Validity::valid)) {
-      telling.push_back(&vector);
-    }
-  }
-  if (telling.size() < kTries) return;
-  std::ranges::sort(telling, {}, [](const Vector* v) { return std::pair(cost_of(*v->set, op_of(v->task)), v); });
-  telling.resize(kTries);
-  if (std::ranges::none_of(telling, [](const Vector* vector) { return reference_agrees(*vector); })) {
-    foreign(*telling.front(), "the ids match, but the reference disagrees with this answer and all others it tried");
-  }
-}
-
 }  // namespace
+
+std::string describe(const VectorSet& set) {
+  std::string words = set.vs_id ? fmt::format("vsId {}", *set.vs_id) : "no vsId";
+  for (const std::string& word : {set.algorithm, set.mode, set.revision})
+    if (!word.empty()) words += ", " + word;
+  return words;
+}
 
 bool are_counterparts(const VectorSet& a, const VectorSet& b) {
   const auto agree = [](const std::string& x, const std::string& y) { return x.empty() || y.empty() || x == y; };
@@ -80,7 +56,10 @@ void join(VectorSet& prompt, const VectorSet& answers) {
     within([&] { return place_of(question); }, [&] { take_answer(question, *answer.mapped()); });
   }
   if (!unused.empty()) foreign(*unused.begin()->second, "it has an expected result, but is not in the prompt");
-  require_plausible(prompt);
+  require_standard({&prompt, 1});
+  // NIST's releases repeat their ids, so ids that match prove little.
+  if (const Vector* first = implausible_answer(prompt))
+    foreign(*first, "the ids match, but the reference disagrees with this answer and all others it tried");
   prompt.kind = VectorSet::Kind::complete;
 }
 

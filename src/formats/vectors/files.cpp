@@ -10,7 +10,10 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "formats/acvp/acvp.hpp"
+#include "formats/acvp/files.hpp"
+#include "formats/rsp/rsp.hpp"
 #include "formats/vectors/json.hpp"
+#include "formats/vectors/plausible.hpp"
 #include "formats/wycheproof/wycheproof.hpp"
 
 namespace pqtrial {
@@ -20,6 +23,7 @@ struct Document {
   Entry entry;
   std::vector<VectorSet> sets;
   bool foreign = false;
+  std::size_t unsigned_entries = 0;
   std::string fault;
 
   [[nodiscard]] bool has(VectorSet::Kind kind) const {
@@ -27,27 +31,20 @@ struct Document {
   }
 };
 
-// Reached only by what `read_entries` left packed: another format, or a damaged file.
-void refuse_if_packed(const Entry& entry) {
-  for (const char* suffix :
-       {"7z", "br", "bz2", "gz", "lz", "lz4", "lzma", "rar", "tar", "tgz", "xz", "z", "zip", "zst", "zstd"}) {
-    if (!glob_matches(std::string("*.") + suffix, entry.name)) continue;
-    throw InputError(entry.place +
-                     ": it may hold vectors, but is no gz, bz2, xz, zst, zip or tar file that pqtrial can open. Unpack "
-                     "it, or move it away");
-  }
+bool is_rsp(const Entry& entry) {
+  return !is_meant_as_json(entry) &&
+         (rsp::has_its_suffix(entry.name) || (entry.alone && rsp::looks_like_one(as_text(entry.bytes))));
 }
 
-// Labs' files have no suffix, so the first characters count too: `{`, or `[` and then `{`.
-bool is_meant_as_json(const Entry& entry) {
-  if (glob_matches("*.json", entry.name)) return true;
-  if (entry.name.ends_with(".jsonl")) return false;
-  const std::string_view text = as_text(entry.bytes);
-  const std::size_t start = text.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n[", 11));
-  return start != std::string_view::npos && text[start] == '{';
+void parse_rsp(Document& document) {
+  rsp::File file = rsp::read_file(as_text(document.entry.bytes));
+  document.foreign = file.sets.empty();
+  document.sets = std::move(file.sets);
+  document.unsigned_entries = file.unsigned_entries;
 }
 
 void parse(Document& document, JsonDocument& parser) {
+  if (is_rsp(document.entry)) return parse_rsp(document);
   std::size_t cases = 0;
   const auto keep = [&](std::optional<VectorSet> set) {
     document.foreign = document.foreign || !set;
@@ -62,17 +59,27 @@ void parse(Document& document, JsonDocument& parser) {
   } else {
     for (const Json& part : acvp::parts_of(root))
       if (acvp::is_vector_set(part)) keep(acvp::read_set(part));
+    for (const VectorSet& set : document.sets)
+      if (set.kind == VectorSet::Kind::complete) require_standard({&set, 1});
   }
 }
 
-// NIST keeps prompt.json beside expectedResults.json; acvptool keeps vectors/NAME beside expected/NAME.
-std::optional<Path> usual_answers(const Path& prompt) {
-  std::string name = prompt.filename().string();
-  if (const std::size_t at = name.find("prompt"); at != std::string::npos) {
-    return prompt.parent_path() / name.replace(at, 6, "expectedResults");
+// What lies beside a prompt is about that prompt, whatever it holds. Another algorithm's results need not name it. A
+// module's response, right or broken, is of no use beside the expected results.
+void pass_over_neighbours(std::vector<Document>& batch) {
+  std::map<Path, Document*> by_place;
+  for (Document& document : batch) by_place.emplace(document.entry.place, &document);
+  const auto found = [&](const std::optional<Path>& path) {
+    return path && by_place.contains(*path) ? by_place.at(*path) : nullptr;
+  };
+  for (const Document& prompt : batch) {
+    Document* expected = found(acvp::usual_expected_results(prompt.entry.place));
+    Document* response = found(acvp::usual_response(prompt.entry.place));
+    const bool is_foreign = prompt.foreign && prompt.sets.empty() && prompt.fault.empty();
+    for (Document* other : {is_foreign ? expected : nullptr, is_foreign || expected ? response : nullptr}) {
+      if (other != nullptr && !other->entry.alone) *other = {.entry = other->entry, .foreign = is_foreign};
+    }
   }
-  if (prompt.parent_path().filename() == "vectors") return prompt.parent_path().parent_path() / "expected" / name;
-  return std::nullopt;
 }
 
 // Answers are used once, and then left empty.
@@ -95,7 +102,7 @@ class Loader {
       for (Entry& entry : read_entries(path, kMaxVectorBytes, MappedFile::Links::follow, &result_.unused)) {
         const bool is_json = is_meant_as_json(entry);
         if (!is_json) refuse_if_packed(entry);
-        if (is_json || entry.alone) {
+        if (is_json || entry.alone || is_rsp(entry)) {
           batch.push_back({std::move(entry)});
         } else {
           result_.unused.push_back(std::move(entry.name));
@@ -104,11 +111,12 @@ class Loader {
       ends.push_back(batch.size());
     }
     parse_and_hash(batch);
+    pass_over_neighbours(batch);
     for (std::size_t i = 0, at = 0; i < paths.size(); ++i) {
       const std::size_t before = sets_;
       for (; at < ends[i]; ++at) keep(std::move(batch[at]));
       if (sets_ == before) {
-        throw InputError(paths[i] + " holds no ACVP or Wycheproof vectors for " + families_with_vectors());
+        throw InputError(paths[i] + " holds no ACVP, Wycheproof or .rsp vectors for " + families_with_vectors());
       }
     }
   }
@@ -134,6 +142,11 @@ class Loader {
     for (Document& document : documents_) {
       if (auto hash = hashes_.extract(document.entry.file))
         result_.files.push_back({hash.key().string(), hash.mapped()});
+      if (document.unsigned_entries > 0) {
+        result_.omissions.push_back(
+            fmt::format("{} does not give the randomness of {}, so signing is not tested with them.",
+                        valid_utf8(document.entry.name), counted(document.unsigned_entries, "signature")));
+      }
       for (VectorSet& set : document.sets) {
         set.file = valid_utf8(document.entry.name);
         if (!set.vectors.empty()) result_.sets.push_back(std::move(set));
@@ -175,9 +188,7 @@ class Loader {
     const std::string& place = document.entry.place;
     if (!document.fault.empty()) throw InputError(place + ": " + document.fault);
     sets_ += document.sets.size();
-    if (sets_ > kMaxVectorSets) {
-      throw InputError("{}: the run has more than the limit of {}", place, counted(kMaxVectorSets, "vector set"));
-    }
+    within([&] { return place; }, [&] { require_few_sets(sets_); });
     if (document.foreign) result_.foreign.push_back(document.entry.name);
     if (!document.foreign && document.sets.empty()) result_.unused.push_back(document.entry.name);
     if (!document.sets.empty()) documents_.push_back(std::move(document));
@@ -186,7 +197,7 @@ class Loader {
   // The files that may hold a prompt's expected results: the usual one, or else all, the nearest first. The usual one
   // is read now if the prompt was named without it.
   std::vector<Document*> candidates(const Entry& entry, const VectorSet& prompt) {
-    const auto usual = usual_answers(entry.place);
+    const auto usual = acvp::usual_expected_results(entry.place);
     const auto is_usual = [&](const Document& other) {
       return other.has(VectorSet::Kind::answers) && other.entry.place == usual;
     };
@@ -223,6 +234,11 @@ class Loader {
           within([&] { return fmt::format("{} with {}", document.entry.place, file->entry.place); },
                  [&] { acvp::join(prompt, answers); });
           answers.vectors.clear();
+          if (acvp::is_named_as_response(file->entry.name) && !file->entry.alone) {
+            result_.omissions.push_back(
+                fmt::format("{} has no expected results, so the module's own in {} stand in for them.",
+                            valid_utf8(document.entry.name), valid_utf8(file->entry.name)));
+          }
           if (has_projection(document, prompt)) prompt.vectors.clear();
           return;
         }
@@ -270,6 +286,29 @@ class Loader {
 };
 
 }  // namespace
+
+void refuse_if_packed(const Entry& entry) {
+  for (const char* suffix :
+       {"7z", "br", "bz2", "gz", "lz", "lz4", "lzma", "rar", "tar", "tgz", "xz", "z", "zip", "zst", "zstd"}) {
+    if (!glob_matches(std::string("*.") + suffix, entry.name)) continue;
+    throw InputError(entry.place +
+                     ": it may hold vectors, but is no gz, bz2, xz, zst, zip or tar file that pqtrial can open. Unpack "
+                     "it, or move it away");
+  }
+}
+
+bool is_meant_as_json(const Entry& entry) {
+  if (glob_matches("*.json", entry.name)) return true;
+  if (entry.name.ends_with(".jsonl")) return false;
+  const std::string_view text = as_text(entry.bytes);
+  const std::size_t start = text.find_first_not_of(std::string_view("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n[", 11));
+  return start != std::string_view::npos && text[start] == '{';
+}
+
+void require_few_sets(std::size_t count) {
+  if (count > kMaxVectorSets)
+    throw InputError("the run has more than the limit of " + counted(kMaxVectorSets, "vector set"));
+}
 
 VectorFiles load_vectors(const std::vector<std::string>& paths) {
   Loader loader;

@@ -7,20 +7,14 @@
 #include "base/text.hpp"
 
 namespace pqtrial {
-namespace {
 
-Blob decode(const Json& value) {
-  const std::string_view hex = value.text();
-  if (hex.size() % 2 != 0) throw InputError("\"{}\" has an odd number of hex digits ({})", value.key(), hex.size());
-  auto bytes = from_hex(hex);
-  if (!bytes) {
-    throw InputError("\"{}\" is not hex, at character {}", value.key(),
-                     hex.find_first_not_of("0123456789abcdefABCDEF") + 1);
-  }
-  return std::make_shared<const Bytes>(*std::move(bytes));
+Blob hex_in(std::string_view hex, std::string_view name) {
+  if (hex.size() % 2 != 0) throw InputError("\"{}\" has an odd number of hex digits ({})", name, hex.size());
+  if (Blob bytes = blob(from_hex(hex))) return bytes;
+  throw InputError("\"{}\" is not hex, at character {}", name, hex.find_first_not_of("0123456789abcdefABCDEF") + 1);
 }
 
-}  // namespace
+Blob hex_in(const Json& value) { return hex_in(value.text(), value.key()); }
 
 Members::Members(const Json& object) : unread_(object.members()) {
   if (unread_.size() > kMaxMembers) throw InputError("it has more than {} fields", kMaxMembers);
@@ -55,19 +49,21 @@ std::string_view Members::text_or(std::string_view name, std::string_view absent
 
 Blob Members::hex(std::string_view name) {
   const auto value = take(name);
-  return value ? decode(*value) : nullptr;
+  return value ? hex_in(*value) : nullptr;
 }
 
-Blob Members::need_hex(std::string_view name) { return decode(need(name)); }
+Blob Members::need_hex(std::string_view name) { return hex_in(need(name)); }
 
 void Members::ignore(std::initializer_list<std::string_view> names) {
   std::erase_if(unread_, [&](const Json& member) { return std::ranges::find(names, member.key()) != names.end(); });
 }
 
 void Members::finish() const {
-  if (unread_.empty()) return;
-  throw InputError("pqtrial does not know the field \"{:.80}\", which may change what is tested",
-                   unread_.front().key());
+  if (!unread_.empty()) unknown_field(unread_.front().key());
+}
+
+void unknown_field(std::string_view name) {
+  throw InputError("pqtrial does not know the field \"{:.80}\", which may change what is tested", name);
 }
 
 void missing(std::string_view name) { throw InputError("\"{}\" is missing", name); }

@@ -28,6 +28,9 @@ class Members {
   std::vector<Json> unread_;
 };
 
+[[nodiscard]] Blob hex_in(const Json& value);
+[[nodiscard]] Blob hex_in(std::string_view hex, std::string_view name);
+[[noreturn]] void unknown_field(std::string_view name);
 [[noreturn]] void missing(std::string_view name);
 [[noreturn]] void unknown(std::string_view name, std::string_view value);
 // Throws unless the field, which the file calls `name`, is there with a size that the set allows.

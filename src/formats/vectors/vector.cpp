@@ -8,12 +8,10 @@ namespace {
 
 ByteView view(const Blob& blob) { return blob ? ByteView(*blob) : ByteView(); }
 
-Blob blob(std::optional<Bytes> bytes) { return bytes ? std::make_shared<const Bytes>(*std::move(bytes)) : nullptr; }
-
 // Fills in the outputs. False where the reference refuses.
 bool solve(Vector& v) {
   const ParameterSet& set = *v.set;
-  const reference::Message message{v.interface, view(v[Field::msg]), view(v[Field::ctx]), v.hash, view(v[Field::mu])};
+  const reference::Message message = message_in(v);
   if (v[Field::seed]) {
     const auto keys = reference::keygen(set, *v[Field::seed]);
     if (!keys) return false;
@@ -51,6 +49,12 @@ bool solve(Vector& v) {
 }
 
 }  // namespace
+
+Blob blob(std::optional<Bytes> bytes) { return bytes ? std::make_shared<const Bytes>(*std::move(bytes)) : nullptr; }
+
+reference::Message message_in(const Vector& v) {
+  return {v.interface, view(v[Field::msg]), view(v[Field::ctx]), v.hash, view(v[Field::mu])};
+}
 
 Op op_of(Task task) {
   static constexpr std::array kOps{Op::keygen, Op::encaps, Op::decaps, Op::check, Op::check, Op::sign, Op::verify};

@@ -6,6 +6,7 @@
 
 #include "model/rule.hpp"
 #include "model/value.hpp"
+#include "reference/reference.hpp"
 
 namespace pqtrial {
 
@@ -28,6 +29,8 @@ struct Vector {
   // deterministic.
   std::array<Blob, static_cast<std::size_t>(Field::sig) + 1> values;
   std::optional<Validity> validity;  // absent until the answer is known
+  // Whoever answers picks the randomness, and for signing with no private key, the key too. Only a prompt asks so.
+  bool is_randomised = false;
   std::string comment, flags;
 
   [[nodiscard]] Blob& operator[](Field field) { return values[static_cast<std::size_t>(field)]; }
@@ -45,9 +48,19 @@ struct VectorSet {
   std::vector<Vector> vectors;
 };
 
+// Why a vector's answer is not the standard's.
+struct Departure {
+  std::string_view version;  // "draft FIPS 203"; empty for a slip that no version of the algorithm has
+  std::string how;
+};
+
 // The bytes that answer a task. There are none where the answer is a Boolean.
 [[nodiscard]] std::span<const Field> outputs_of(Task task);
 [[nodiscard]] Op op_of(Task task);
+// Null for none.
+[[nodiscard]] Blob blob(std::optional<Bytes> bytes);
+// It points into the vector.
+[[nodiscard]] reference::Message message_in(const Vector& vector);
 [[nodiscard]] bool has_right_size(const Vector& vector, Field field);
 // The same question with the reference's answer.
 [[nodiscard]] Vector solved(Vector vector);
@@ -70,13 +83,15 @@ struct WycheproofSchema {
   std::vector<Column> columns;
 };
 
-// A family's part in ACVP's and Wycheproof's files.
+// A family's part in vector files.
 struct VectorCodec {
   std::string_view acvp_revision;
   std::map<Field, std::string_view> acvp_fields;
   std::vector<std::string_view> acvp_seed_parts;  // where a seed may come in parts
   std::vector<WycheproofSchema> wycheproof;
   Rule (*rule)(const Vector&);
+  // For a vector that the reference disagrees with: the known deviation that gives its answer, if one does.
+  std::optional<Departure> (*departure)(const Vector&);
   // For a key check: the same question with a key that is wrong in just the respect that is checked.
   Vector (*with_invalid_key)(const Vector& valid) = nullptr;
 };

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "engine/wire.hpp"
+#include "findings/grading.hpp"
 #include "findings/retrials.hpp"
 #include "report/reports.hpp"
 #include "suites/catalogue.hpp"
@@ -59,6 +60,7 @@ std::string options_for(const Implementation& impl) {
 
 std::string command_for(const Plan& plan, const std::set<Impl>& impls, const std::vector<CaseName>& cases,
                         const std::string& main_id) {
+  if (is_of_acvp(plan)) return {};
   std::set<std::string> suites;
   std::set<std::string_view> sets;
   for (const CaseName& c : cases) {

@@ -64,6 +64,7 @@ class Builder {
   // The deterministic variants are the hedged ones with zeros (FIPS 204, Algorithm 2) or PK.seed (FIPS 205, Algorithm
   // 19) for randomness, so a library that has only the latter can still answer.
   Signing signing(Impl impl) {
+    if (v_.is_randomised) return {};
     if (v_[Field::rnd]) return {.rnd = value(Field::rnd)};
     if (impl->can(set_.family, Feature::deterministic) || !impl->can(set_.family, Feature::hedged)) {
       return {.deterministic = true};
@@ -74,7 +75,8 @@ class Builder {
   }
 
   Input private_key(Case& c, Impl impl) {
-    if (!v_[Field::seed]) return input(Field::sk);
+    // Of a key that the signer made for itself, only the public half is known.
+    if (!v_[Field::seed]) return input(v_[Field::sk] ? Field::sk : Field::pk);
     // Wycheproof also gives the public key that the seed must yield.
     const bool compares = source_.wycheproof && v_[Field::pk] && v_.validity == Validity::valid;
     if (!compares || !impl->can(set_.family, Feature::keygen_seed)) {
@@ -89,6 +91,7 @@ class Builder {
     // A library with no seed keys meets a bad seed in key generation.
     const bool stops_early = !has_right_size(v_, Field::seed) && !impl->can(set_.family, Feature::key_seed);
     if (v_.task == Task::keygen || stops_early) return call::keygen(value(Field::seed));
+    if (v_.task == Task::encaps && v_.is_randomised) return call::encaps(input(Field::pk));
     if (v_.task == Task::encaps) return call::encaps(input(Field::pk), value(Field::m));
     if (v_.task == Task::verify) return call::verify(input(Field::pk), message(), value(Field::sig));
     Input key = private_key(c, impl);

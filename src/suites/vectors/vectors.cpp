@@ -1,4 +1,4 @@
-// Known answers from ACVP and Wycheproof files: which of them run, on which implementations, in which groups.
+// Known answers from ACVP, Wycheproof and .rsp files: which of them run, on which implementations, in which groups.
 #include "suites/vectors/vectors.hpp"
 
 #include <fmt/core.h>
@@ -49,13 +49,14 @@ class Scheduler {
     if (unselected_ > 0)
       schedule_.omit("vectors: the paper's selection leaves out {}.", counted(unselected_, "vector"));
     for (const Impl impl : subjects(plan_)) omit_unsampled(impl);
+    for (const std::string& omission : files_->omissions) schedule_.omit("vectors: " + omission);
     if (!files_->foreign.empty()) {
       schedule_.omit("vectors: passed over vectors for other algorithms in {}, such as {}.",
                      counted(files_->foreign.size(), "file"), files_->foreign.front());
     }
     if (const std::span unused = files_->unused; !unused.empty()) {
       const auto named = unused.first(std::min(unused.size(), kMaxNamedFiles));
-      schedule_.omit("vectors: passed over {} that {} hidden, or in no ACVP or Wycheproof format: {}{}.",
+      schedule_.omit("vectors: passed over {} that {} hidden, a module's response, or in no format of vectors: {}{}.",
                      counted(unused.size(), "file"), unused.size() == 1 ? "is" : "are", valid_utf8(joined(named)),
                      named.size() < unused.size() ? " and others" : "");
     }
@@ -124,18 +125,8 @@ class Scheduler {
     return picks;
   }
 
-  // From the content and not the file's name, so that ids survive renaming and packing.
-  std::string label_for(const VectorSet& source) {
-    std::string label = (source.wycheproof ? "wycheproof-" : "") + source.mode;
-    if (source.revision.ends_with("-tr1")) label += "-tr1";
-    const int uses = ++labels_[source.algorithm + label];
-    return uses == 1 ? label : fmt::format("{}.{}", label, uses);
-  }
-
   void add_groups(const VectorSet& source, const std::vector<Pick>& picks) {
-    const auto name = [label = label_for(source)](const Vector& v) {
-      return fmt::format("{}/{}/{}", label, v.group, v.id);
-    };
+    const auto name = names_.next(source);
     for (auto next = picks.begin(); next != picks.end();) {
       const Vector& first = *next->vector;
       std::vector<Pick> batch;
@@ -161,19 +152,27 @@ class Scheduler {
   Schedule& schedule_;
   std::shared_ptr<const VectorFiles> files_;
   std::map<const ParameterSet*, std::vector<Impl>> offering_;
-  std::map<std::string, int> labels_;
+  VectorNames names_;
   std::map<Impl, std::map<std::pair<const Family*, Op>, Tally>> tallies_;
   std::size_t other_sets_ = 0, unselected_ = 0;
 };
 
 }  // namespace
 
+// From the content and not the file's name, so that ids survive renaming and packing.
+std::function<std::string(const Vector&)> VectorNames::next(const VectorSet& source) {
+  std::string label = (source.wycheproof ? "wycheproof-" : "") + source.mode;
+  if (source.revision.ends_with("-tr1")) label += "-tr1";
+  if (const int uses = ++uses_[source.algorithm + label]; uses > 1) label += fmt::format(".{}", uses);
+  return [label](const Vector& v) { return fmt::format("{}/{}/{}", label, v.group, v.id); };
+}
+
 void vectors_groups(const Plan& plan, Schedule& schedule) {
   auto files = std::make_shared<const VectorFiles>(plan.vector_paths.empty()
                                                        ? load_cached_vectors(traits_of(plan.profile).vector_release)
                                                        : load_vectors(plan.vector_paths));
   if (std::ranges::none_of(plan.sets, [](const ParameterSet* set) { return set->family->vectors; })) {
-    schedule.omit("vectors: ACVP and Wycheproof files are read only for {}.", families_with_vectors());
+    schedule.omit("vectors: vector files are read only for {}.", families_with_vectors());
   } else if (files->sets.empty()) {
     schedule.omit(
         "vectors: there are no vector files. Run `pqtrial vectors fetch`, or name yours with --vectors PATH.");

@@ -10,4 +10,14 @@ namespace pqtrial {
 [[nodiscard]] std::vector<Case> vector_cases(const VectorSet& source, const Vector& vector, std::string_view name,
                                              const std::vector<Impl>& impls);
 
+// The last part of the ids of one run's vectors: MODE/GROUP/CASE.
+class VectorNames {
+ public:
+  // Ask once for each vector set, in order.
+  [[nodiscard]] std::function<std::string(const Vector&)> next(const VectorSet& source);
+
+ private:
+  std::map<std::string, int> uses_;
+};
+
 }  // namespace pqtrial

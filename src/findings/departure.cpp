@@ -1,0 +1,19 @@
+#include "findings/departure.hpp"
+
+#include "findings/deviations.hpp"
+#include "suites/vectors/given.hpp"
+#include "suites/vectors/vectors.hpp"
+
+namespace pqtrial {
+
+std::optional<Departure> departure_of(const Vector& vector, std::string_view draft) {
+  const Implementation author = answers_in_a_file("file");
+  const Case c = std::move(vector_cases({}, vector, "", {&author}).front());
+  c.steps[0]->reply = reply_in(vector);
+  Oracle oracle;
+  const Deviations deviations = deviations_of(StepValues(c, 0), oracle);
+  if (deviations.empty() || !deviations[0].proven) return std::nullopt;
+  return Departure{deviations[0].cause == &kDraft ? draft : "", deviations[0].how};
+}
+
+}  // namespace pqtrial
