@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 using NodeType = TreeNode::Type;
 
-constexpr int kMaxLinksInPath = 40;  // as in Linux
+// Names and links on the way to one target. Linux allows 40 links.
+constexpr std::size_t kMaxSteps = 256;
 constexpr std::size_t kMaxNameBytes = 4096;
 
 Obstacle leaves(std::string_view what) {
@@ -53,6 +54,9 @@ TreeNode node_of(const Member& member, std::uint64_t limit) {
   if (member.kind == damaged) node.obstacle = Obstacle::damaged(member.content);
   return node;
 }
+
+// Roughly, with its keys in the maps.
+std::size_t footprint_of(const TreeNode& node) { return 2 * (sizeof node + node.name.size() + node.path.size()); }
 
 // As tar does, it takes an absolute name to start at the archive's root.
 Path name_in_archive(std::string_view name) { return Path(name).relative_path().lexically_normal(); }
@@ -124,7 +128,11 @@ ArchiveTree::ArchiveTree(const Unpacked& unpacked, std::uint64_t member_limit, b
   for (const Member& member : unpacked.members) {
     TreeNode node = node_of(member, member_limit);
     const Path name = name_in_archive(member.name.substr(0, kMaxNameBytes));
-    if (climbs_out(name)) {
+    const bool is_full = footprint_ > member_limit;
+    if (is_full) {
+      node = {.obstacle = {"its archive has too many names, so it and the rest are not read",
+                           "Unpack it, and name the folder"}};
+    } else if (climbs_out(name)) {
       node = {.obstacle = {"its name leads out of the archive", "Pack it again from a folder that holds it"}};
     } else if (std::distance(name.begin(), name.end()) > kMaxFolderDepth) {
       node = {.obstacle = Obstacle::too_deep()};
@@ -135,7 +143,9 @@ ArchiveTree::ArchiveTree(const Unpacked& unpacked, std::uint64_t member_limit, b
       continue;
     }
     node.name = name.string();
+    footprint_ += footprint_of(node);
     root.emplace(name.string(), std::move(node));
+    if (is_full) return;
   }
 }
 
@@ -145,6 +155,7 @@ void ArchiveTree::add(TreeNode node, const Path& name) {
   for (Path folder = name.parent_path();; folder = folder.parent_path()) {
     const auto [at, is_new] = folders_.try_emplace(folder.string());
     at->second.emplace(node.name, node);
+    footprint_ += footprint_of(node);
     if (!is_new) return;
     node = {.type = NodeType::folder, .name = folder.filename().string(), .path = folder.string()};
   }
@@ -169,14 +180,15 @@ TreeNode ArchiveTree::follow(const TreeNode& link) const {
     const Path folder = Path(node->path).parent_path();
     return folder.empty() ? &root : find(folder);
   };
-  for (int links = 0; at && (at->type == NodeType::link || !ahead.empty());) {
+  for (std::size_t steps = 0; at && (at->type == NodeType::link || !ahead.empty());) {
     if (at->type == NodeType::link) {
-      if (++links > kMaxLinksInPath) return {.obstacle = Obstacle::loop()};
       const std::string_view text = at->member->content.substr(0, kMaxNameBytes);
       const bool is_hard = at->member->kind == Member::Kind::hard_link;
       const Path target = is_hard ? name_in_archive(text) : Path(text);
       if (target.is_absolute()) return {.obstacle = leaves("archive")};
       ahead.insert(ahead.begin(), target.begin(), target.end());
+      steps += 1 + std::distance(target.begin(), target.end());
+      if (steps > kMaxSteps) return {.obstacle = Obstacle::loop()};
       at = is_hard ? &root : folder_of(at);
       continue;
     }

@@ -62,7 +62,8 @@ class DiskTree final : public Tree {
 // Its root has the empty path.
 class ArchiveTree final : public Tree {
  public:
-  // With `shares`, entries point into the unpacked archive and keep all of it. Otherwise each has a copy.
+  // With `shares`, entries point into the unpacked archive and keep all of it. Otherwise each has a copy. The
+  // names together may take as much memory as one member.
   ArchiveTree(const Unpacked& unpacked, std::uint64_t member_limit, bool shares);
 
   [[nodiscard]] std::vector<TreeNode> list(TreeNode& folder) const override;
@@ -76,6 +77,7 @@ class ArchiveTree final : public Tree {
 
   const Unpacked& unpacked_;
   bool shares_;
+  std::uint64_t footprint_ = 0;
   std::map<std::string, std::multimap<std::string, TreeNode>> folders_;  // by path, then by name
 };
 

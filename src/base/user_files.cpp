@@ -16,13 +16,17 @@ class TolerantWalk final : public Walk {
       : Walk({.file_limit = limits.file, .stays_inside = true}), visit_(visit), limits_(limits) {}
 
  private:
-  // A name and an archive take time even when they are empty, so they count as this many bytes.
-  static constexpr std::uint64_t kNameCost = 2 << 10, kArchiveCost = 256 << 10;
+  // A name, a link and an archive take time even when they are empty, so they count as this many bytes.
+  static constexpr std::uint64_t kNameCost = 2 << 10, kLinkCost = 32 << 10, kArchiveCost = 256 << 10;
 
   bool admits(const Entry& entry, const TreeNode& node, Position position) override {
-    if (is_bookkeeping(node.name)) return false;
+    return is_within_limits(entry, node, position) && !is_bookkeeping(node.name);
+  }
+
+  // The first name past a limit is visited with the problem.
+  bool is_within_limits(const Entry& entry, const TreeNode& node, Position position) {
     if (position.archives > 0) {
-      expansion_ += kNameCost;
+      expansion_ += node.type == TreeNode::Type::link ? kLinkCost : kNameCost;
       if (expansion_ <= limits_.expansion) return true;
       if (!std::exchange(has_given_up_, true)) meet(entry, bomb(), false, position);
       return false;

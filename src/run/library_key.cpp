@@ -68,7 +68,7 @@ void LibraryKey::expand_seed() {
                      display_name(library()), set_.name, set_.family->document);
   }
   const Reply reply = ask(call::keygen(secret(key_.seed)));
-  if (reply.status != Status::ok) refuse_form("refuses its seed");
+  if (reply.status != Status::ok) refuse_form("refuses to expand");
   for (const auto& [field, stored] : {std::pair{Field::pk, &key_.pk}, {Field::sk, &key_.sk}}) {
     const Bytes derived = output_of(reply, field);
     if (derived.empty()) continue;
@@ -86,7 +86,7 @@ void LibraryKey::choose_input() {
     input_ = {field, secret(bytes)};
     if (!bytes.empty() && !library().declines(set_, signing_call(*input_, {}))) return;
   }
-  refuse_form("cannot read that form");
+  refuse_form("cannot read");
 }
 
 void LibraryKey::choose_signer(const std::optional<Signer>& named) {
@@ -120,13 +120,13 @@ void LibraryKey::refuse_form(std::string_view what_happens) const {
   const std::string_view form = form_ == KeyForm::seed   ? "is a seed"
                                 : form_ == KeyForm::both ? "has both forms"
                                                          : "is expanded";
-  throw InputError("this key {}, and {} {}. Name another library, or find out more with `pqtrial replay`", form, name,
-                   what_happens);
+  throw InputError("{} {} this key, which {}. Name another library, or try this one with `pqtrial run`", name,
+                   what_happens, form);
 }
 
 Bytes LibraryKey::sign(ByteView message) {
   const Reply reply = ask(signing_call(*input_, message));
-  if (reply.status != Status::ok) refuse_form("refuses it");
+  if (reply.status != Status::ok) refuse_form("refuses to sign with");
   Bytes signature = output_of(reply, Field::sig);
   if (signer_->verifies(message, signature)) return signature;
   // It is shown nowhere: a faulty signature can give the key away.

@@ -181,7 +181,7 @@ def test_a_key_that_the_library_cannot_use(pqtrial, peers, bundle, key, options,
         ("draft", 3, "as FIPS 204 says"),
         ("crashes", 3, "SIGABRT"),
         ("error", 3, "withheld"),
-        ("refused", 2, "this key is a seed"),
+        ("refused", 2, "refuses to sign with this key, which is a seed"),
     ],
 )
 def test_a_faulty_library_signs_nothing_and_tells_nothing(pqtrial, peers, bundle, key, fault, code, words):

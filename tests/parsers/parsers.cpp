@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/tree.hpp"
 #include "engine/wire.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "evidence/encoding.hpp"
@@ -120,6 +122,32 @@ bool parse_pack(const std::string& input) {
   const Pack pack(std::make_shared<const MappedFile>(folder.path() / "pack"));
   const PayloadRef payload = pack.find(sha256(Bytes{3, 4}));
   return payload && sha256(payload->bytes()) == payload->digest() && !pack.damage();
+}
+
+// An archive's names and links, a member to a line: "NAME", "NAME>TARGET" for a link, "NAME=TARGET" for a hard link.
+bool parse_archive_names(const std::string& input) {
+  using enum Member::Kind;
+  Unpacked unpacked;
+  for (std::string_view rest = input; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    const std::size_t at = line.find_first_of(">=");
+    unpacked.members.push_back(at == std::string_view::npos ? Member{file, line}
+                                                            : Member{line[at] == '>' ? link : hard_link,
+                                                                     line.substr(0, at), line.substr(at + 1)});
+  }
+  const ArchiveTree tree(unpacked, 1 << 20, true);
+  bool is_sound = true;
+  for (std::vector<TreeNode> folders(1); !folders.empty();) {
+    TreeNode folder = std::move(folders.back());
+    folders.pop_back();
+    for (const TreeNode& node : tree.list(folder)) {
+      if (node.type == TreeNode::Type::folder) folders.push_back(node);
+      const TreeNode target = node.type == TreeNode::Type::link ? tree.follow(node) : node;
+      if (target.type == TreeNode::Type::link || climbs_out(target.path)) throw std::logic_error("badly resolved");
+      is_sound &= !target.obstacle;
+    }
+  }
+  return is_sound;
 }
 
 void read_vectors(const Json& json) {
@@ -249,6 +277,7 @@ const std::vector<Parser>& all() {
       {"manifest", SampleBundle::text(kManifestFile), parse_json<read_manifest_file>},
       {"groups", SampleBundle::text(kGroupsFile), parse_json<read_group_line>},
       {"records", SampleBundle::text(kRecordsFile), parse_json<read_record_line>},
+      {"archive", {"..1/ca/key\n..data>..1\nca>..data/ca\nx/y>../ca/./key\nz=..1/ca/key\n"}, parse_archive_names},
       {"pack", SampleBundle::text(kPackFile), parse_pack},
       {"cms", CmsSamples::get().messages, parse_cms},
       {"vectors", vector_samples(), parse_json<read_vectors>},

@@ -227,6 +227,18 @@ TEST_F(UserFiles, BombsEndInAProblem) {
   }
 }
 
+TEST_F(UserFiles, LongNamesDoNotFillTheMemory) {
+  std::string tail;
+  for (int depth = 0; depth < 30; ++depth) tail += '/' + std::string(100, 'd');
+  std::vector<Item> items;
+  for (int i = 100; i < 200; ++i) items.push_back({std::to_string(i) + tail, "1"});
+  make({{"a.tar.gz", packed(".tar.gz", items)}});
+  const Lines lines = seen(root, kSmall);
+  EXPECT_LT(lines.size(), 20U);
+  EXPECT_TRUE(lines.at(1).ends_with("=1"));
+  EXPECT_TRUE(lines.back().ends_with("its archive has too many names"));
+}
+
 TEST_F(UserFiles, LinksThatDoubleAtEachLevelEndInAProblem) {
   for (int level = 10; level < 40; ++level) {
     for (const char* name : {"/a", "/b"})
