@@ -57,14 +57,14 @@ class StrictWalk final : public Walk {
       refuse(archive.place, fmt::format("it unpacks to more than the limit of {} bytes", with_commas(limit_)));
     }
     if (!unpacked.damage.empty()) refuse(archive.place, unpacked.damage);
-    for (const auto& [kind, name, content] : unpacked.members) {
+    for (const Member& member : unpacked.members) {
       const auto refuse_entry = [&](std::string_view why) {
-        refuse(archive.place, fmt::format("its entry {} {}", name, why));
+        refuse(archive.place, fmt::format("its entry {} {}", member.name, why));
       };
-      if (name.starts_with('/') || climbs_out(name)) refuse_entry("leads out of the archive");
-      if (kind == Member::Kind::damaged) refuse(archive.place, content);
-      if (kind == Member::Kind::encrypted) refuse_entry("is encrypted");
-      if (kind != Member::Kind::file) refuse_entry("is a link or a special file");
+      if (member.name.starts_with('/') || climbs_out(member.name)) refuse_entry("leads out of the archive");
+      if (member.kind == Member::Kind::damaged) refuse(archive.place, member.content);
+      if (member.kind == Member::Kind::encrypted) refuse_entry("is encrypted");
+      if (member.kind != Member::Kind::file) refuse_entry("is a link or a special file");
     }
     return unpacked;
   }

@@ -139,7 +139,7 @@ ArchiveTree::ArchiveTree(const Unpacked& unpacked, std::uint64_t member_limit, b
     } else {
       // The older of two files of one name is still the target of the hard links that came before the newer.
       const TreeNode* twin = member.kind == Member::Kind::hard_link ? find(name_in_archive(member.content)) : nullptr;
-      add(twin && twin->type != NodeType::folder ? *twin : std::move(node), name);
+      add(twin && twin->type != NodeType::folder ? *twin : node, name);
       continue;
     }
     node.name = name.string();

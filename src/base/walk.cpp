@@ -82,7 +82,8 @@ void Walk::walk_folder(const Tree& tree, TreeNode folder, const Entry& entry, st
   std::vector<TreeNode> nodes = tree.list(folder);
   if (folder.obstacle) meet(entry, folder.obstacle, false, position);
   if (options_.stays_inside) hide_mount_plumbing(tree, nodes);
-  std::ranges::stable_sort(nodes, {}, &TreeNode::name);
+  // Members of one name stay in the archive's order.
+  std::ranges::sort(nodes, {}, [](const TreeNode& node) { return std::tie(node.name, node.member); });
   above.push_back(folder.path);
   for (TreeNode& node : nodes) {
     Entry inner = entry;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <variant>
 
+#include "base/file.hpp"
 #include "base/signing.hpp"
 #include "formats/keys/key.hpp"
 #include "formats/keys/password.hpp"
