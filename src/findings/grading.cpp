@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "base/system.hpp"
 #include "findings/diagnosis.hpp"
 
 namespace pqtrial {
@@ -16,13 +20,22 @@ Mark mark_of(const Record& record) {
   return c.steps.empty() ? Mark::open : Mark::missing;
 }
 
-std::string cause_in(const Diagnosis& d) {
+struct Explanation {
+  std::string cause;
+  bool is_specific = false;  // an answer to another question would not have got it
+};
+
+Explanation explanation_of(const Record& record) {
+  if (mark_of(record) != Mark::wrong) return {record.judgement.reason};
+  Oracle oracle;
+  const Diagnosis d = diagnose(record, oracle);
   const std::string predicate = predicate_of(d, {.ops = {d.op}});
-  if (const Deviation* deviation = d.proven()) return fmt::format("{}: {}", predicate, deviation->explanation());
+  if (const Deviation* deviation = d.proven())
+    return {fmt::format("{}: {}", predicate, deviation->explanation()), true};
   const bool is_valid_signature = d.op == Op::sign && d.failure == FailureKind::wrong && !d.is_refusal &&
-                                  !d.is_unusable && d.record->trial.steps.size() == 1;
-  if (is_valid_signature) return "the signature is valid, but not made with the randomness that the prompt fixes";
-  return fmt::format("{}: {}", predicate, d.detail);
+                                  !d.is_unusable && record.trial.steps.size() == 1 && StepValues(record.trial, 0).is_whole;
+  if (is_valid_signature) return {"the signature is valid, but not made with the randomness that the prompt fixes", true};
+  return {fmt::format("{}: {}", predicate, d.detail), !d.wrong_part.empty()};
 }
 
 std::string vector_set_of(const Case& c) {
@@ -32,7 +45,7 @@ std::string vector_set_of(const Case& c) {
 
 class Grader {
  public:
-  void add(const Record& record) {
+  void add(const Record& record, Explanation explanation) {
     const Case& c = record.trial;
     const Mark mark = mark_of(record);
     ++grading_.counts[mark];
@@ -42,12 +55,9 @@ class Grader {
     if (mark == Mark::right) {
       if (c.steps.size() > 1) ++grading_.randomised;
       is_in_span_ = false;
-    } else if (mark == Mark::wrong) {
-      const Diagnosis d = diagnose(record, oracle_);
-      if (is_computed && d.proven() == nullptr && (d.op != Op::sign || d.is_unusable)) ++computed.unexplained;
-      add_to_span(c, mark, cause_in(d));
     } else {
-      add_to_span(c, mark, record.judgement.reason);
+      if (is_computed && !explanation.is_specific) ++computed.unexplained;
+      add_to_span(c, mark, std::move(explanation.cause));
     }
   }
 
@@ -73,7 +83,6 @@ class Grader {
   }
 
   Grading grading_;
-  Oracle oracle_;
   std::map<std::string, Computed> computed_;  // answers that are bytes, by vector set
   bool is_in_span_ = false;
 };
@@ -88,8 +97,23 @@ std::string Grading::Span::place() const {
 }
 
 Grading grading_of(const Bundle& bundle) {
+  constexpr std::size_t kAtOnce = 512;
   Grader grader;
-  bundle.for_each_record([&](const Record& record) { grader.add(record); });
+  std::vector<Record> records;
+  // A diagnosis costs several runs of the reference.
+  const auto grade = [&] {
+    run_in_order(records.size(), core_count(), [&]() -> Lane {
+      return [&](std::size_t i) -> Product {
+        return {[&, i, explanation = explanation_of(records[i])] { grader.add(records[i], explanation); }};
+      };
+    });
+    records.clear();
+  };
+  bundle.for_each_record([&](Record&& record) {
+    records.push_back(std::move(record));
+    if (records.size() == kAtOnce) grade();
+  });
+  grade();
   return grader.finish();
 }
 

@@ -7,6 +7,9 @@ namespace pqtrial {
 
 inline constexpr std::string_view kAcvpCheck = "acvp check", kAcvpAnswer = "acvp answer";
 
+// The key of a note that their cases have: the expected result is the reference's, and no file's.
+inline constexpr const char* kExpectedFrom = "expected-from";
+
 [[nodiscard]] inline bool is_of_acvp(const Plan& plan) {
   return plan.command == kAcvpCheck || plan.command == kAcvpAnswer;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "findings/grading.hpp"
 #include "findings/oracle.hpp"
 #include "suites/catalogue.hpp"
 
@@ -26,7 +27,7 @@ bool is_right(const StepValues& q, bool file_says_invalid, Oracle& oracle) {
 
 bool expects_wrongly(const Record& record) {
   const auto& [c, judgement] = record;
-  if (!suite_named(c.suite).reads_vectors || judgement.check < 0) return false;
+  if (!suite_named(c.suite).reads_vectors || judgement.check < 0 || !c.note(kExpectedFrom).empty()) return false;
   const bool file_says_invalid = c.checks[judgement.check].kind == Check::Kind::refused;
   Oracle oracle;
   for (int i = 0; i < std::ssize(c.steps); ++i) {
