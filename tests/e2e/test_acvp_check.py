@@ -86,6 +86,7 @@ def test_the_responses_that_labs_sent_pass(pqtrial: Program, vectors: Path) -> N
     folder = vectors / "acvp-wire/boringssl"
     result = pqtrial.bundled("acvp", "check", folder / "vectors", folder / "expected")
     assert (result.code, len(result.having(outcome="PASS"))) == (YES, 55), result
+    assert pqtrial.bundled("acvp", "check", folder, folder).code == 2
 
 
 def test_each_wrong_and_missing_answer_is_named(pqtrial: Program, pair: Callable[[str], Pair]) -> None:

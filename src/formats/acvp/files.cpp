@@ -23,7 +23,10 @@ bool has_in_name(const Path& file, const std::string& word) {
 }
 
 // NIST's own answers must never be graded in place of a module's.
-bool is_named_as_nists(const Path& file) { return has_in_name(file, "expected") || has_in_name(file, "projection"); }
+bool is_named_as_nists(const Path& file) {
+  return has_in_name(file, "expected") || has_in_name(file, "projection") ||
+         file.parent_path().filename() == "expected";
+}
 
 bool is_bare_prompt(const Json& set) {
   return has_questions(set) && read_questions(set).set.kind == VectorSet::Kind::prompt;
