@@ -17,10 +17,10 @@ sources=("$ADAPTERS"/java/libraries/BouncyCastle.java)
 if [ -z "${OWN:-}" ]; then
   use_tool mvn
   fetch_jar bcprov "${BCPROV:-}" "$PREFIX"
-  # Only issuing a certificate needs these two.
+  # Only CMS and issuing a certificate need these two.
   fetch_jar bcutil "${BCUTIL:-}" "$PREFIX/lib"
   fetch_jar bcpkix "${BCPKIX:-}" "$PREFIX/lib"
-  sources+=("$ADAPTERS"/java/libraries/BcPkix.java)
+  sources+=("$ADAPTERS"/java/libraries/{BcPkix,BcCms}.java)
   built_with purl "pkg:maven/org.bouncycastle/bcprov-jdk18on@$VERSION"
 fi
 

@@ -32,4 +32,4 @@ mode=(--dry-run --set-exit-if-changed)
 "${java[@]}" -Dorg.checkstyle.google.severity=error com.puppycrawl.tools.checkstyle.Main -c /google_checks.xml "${files[@]}"
 # Jdk.java needs a JDK of 24, and is compiled when that peer is installed.
 javac -d "$tools/classes" --release 17 -Xlint:all,-path -Werror -proc:none -classpath "$tools/jars/*" \
-  -sourcepath adapters/java adapters/java/libraries/{BouncyCastle,BcPkix}.java
+  -sourcepath adapters/java adapters/java/libraries/{BouncyCastle,BcPkix,BcCms}.java

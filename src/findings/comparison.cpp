@@ -31,7 +31,8 @@ std::string cargo_of(const Case& c, const Call& call) {
 
 // Whether a call that is unsupported means that the artifact cannot be read, and not just that this test cannot be put.
 bool reads_an_artifact(const Call& call) {
-  return underlying(call.op) == Op::verify || call.input(Field::spki) || call.input(Field::pkcs8);
+  return underlying(call.op) == Op::verify || call.op == Op::decrypt_cms || call.input(Field::spki) ||
+         call.input(Field::pkcs8);
 }
 
 std::string describe_default(const Case& c) {

@@ -23,7 +23,8 @@ Trigger source_of_bad_input(const StepValues& q) {
   const auto is_wrong_size = [&](Field field) { return q.has(field) && !q.has_whole(field); };
   const std::array own{Field::seed, Field::sk, Field::m, Field::rnd, Field::mu, Field::ctx};
   if (std::ranges::any_of(own, is_wrong_size)) return Trigger::caller;
-  if (q.call.input(Field::pk) || q.call.input(Field::spki) || q.call.input(Field::cert)) return Trigger::attacker;
+  if (q.call.input(Field::cms) || q.call.input(Field::pk) || q.call.input(Field::spki) || q.call.input(Field::cert))
+    return Trigger::attacker;
   const bool has_sound_key = q.has(Field::seed) || reference::check_sk(q.set, q.in(Field::sk));
   return q.call.op == Op::decaps && has_sound_key ? Trigger::attacker : Trigger::crafted_key;
 }
@@ -43,7 +44,8 @@ Trigger trigger_of(const Diagnosis& d) {
   const bool is_public = q.call.input(Field::pk) != nullptr;
   if (d.rule.has_crafted_keys || may_refuse_key(d, step)) return is_public ? Trigger::attacker : Trigger::crafted_key;
   const bool ends_process = d.failure == FailureKind::crashes || d.failure == FailureKind::hangs;
-  return ends_process && (is_public || d.op == Op::decaps) ? Trigger::attacker : Trigger::honest_use;
+  return ends_process && (is_public || d.op == Op::decaps || q.call.input(Field::cms)) ? Trigger::attacker
+                                                                                       : Trigger::honest_use;
 }
 
 Severity severity_of(const Diagnosis& d, Trigger trigger) {
@@ -60,6 +62,7 @@ Severity severity_of(const Diagnosis& d, Trigger trigger) {
 std::string_view if_accepted_wrongly(const Diagnosis& d, Trigger trigger) {
   if (underlying(d.op) == Op::verify) return "A signature that must be refused is taken as valid.";
   if (trigger != Trigger::attacker) return "The call goes ahead with input that it must refuse.";
+  if (d.op == Op::decrypt_cms) return "A message that was changed on its way is decrypted.";
   if (d.op != Op::decaps) return "An invalid public key is taken as sound.";
   return d.rule == rules::kRejection ? "A changed ciphertext gives the real secret, which can help to recover the key."
                                      : "A ciphertext that must be refused is used.";
@@ -84,8 +87,8 @@ std::string_view consequence_of(const Diagnosis& d, Trigger trigger) {
       if (d.rule.kind == Rule::Kind::encoding) return "A strict reader may refuse or misread the key file.";
       if (!d.is_refusal) return kDiffers;
       if (d.rule == rules::kRejection) return "The sender can learn that a ciphertext was rejected.";
-      return d.op == Op::verify ? "It refuses signatures that other libraries accept."
-                                : "The call fails on valid input.";
+      return d.op == Op::verify || d.op == Op::verify_cms ? "It refuses signatures that other libraries accept."
+                                                          : "The call fails on valid input.";
     case FailureKind::accepts:
       return if_accepted_wrongly(d, trigger);
     case FailureKind::lenient:

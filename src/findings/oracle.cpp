@@ -1,6 +1,9 @@
 #include "findings/oracle.hpp"
 
+#include <algorithm>
+
 #include "findings/labels.hpp"
+#include "formats/keys/cms.hpp"
 
 namespace pqtrial {
 namespace {
@@ -8,8 +11,8 @@ namespace {
 // In the microseconds of cost_of.
 constexpr std::uint64_t kSlowAllowance = 20'000'000;
 
-std::optional<ByteView> rnd_of(const StepValues& q) {
-  return q.has(Field::rnd) ? std::optional{q.in(Field::rnd)} : std::nullopt;
+std::optional<ByteView> given(const StepValues& q, Field field) {
+  return q.has(field) ? std::optional{q.in(field)} : std::nullopt;
 }
 
 Opinion refused_wrongly() { return {Opinion::wrong, "the reference takes the same input"}; }
@@ -39,11 +42,51 @@ Opinion of_signing(const StepValues& q, const reference::KeyPair& keys) {
   if (!q.set.is_slow() && !reference::check_sk(q.set, keys.sk)) return {};
   if (q.status == Status::refused) return refused_wrongly();
   if (q.call.deterministic || q.has(Field::rnd)) {
-    std::string difference = signing_difference(q, keys.sk, rnd_of(q));
+    std::string difference = signing_difference(q, keys.sk, given(q, Field::rnd));
     if (!difference.empty()) return {Opinion::wrong, std::move(difference)};
   }
   if (reference::verify(q.set, keys.pk, message_of(q), q.out(Field::sig))) return {Opinion::right};
   return {Opinion::wrong, "the reference refuses its signature"};
+}
+
+// No verifier has to take another digest than the one that RFC 9882 or RFC 9814 gives the set.
+bool has_usual_digests(const ParameterSet& set, ByteView message) {
+  const auto paired = set.family->keys != nullptr ? set.family->keys->paired_prehash : nullptr;
+  return std::ranges::all_of(read_cms(message).value_or(Cms{}).signers, [&](const CmsSigner& signer) {
+    return signer.algorithm.set != &set || (paired != nullptr && signer.digest.prehash == paired(set));
+  });
+}
+
+Opinion of_cms_verification(const StepValues& q) {
+  const auto valid = is_valid_cms(q.in(Field::cms), q.in(Field::cert), given(q, Field::msg));
+  const bool may_refuse = valid == true && q.status == Status::refused && !has_usual_digests(q.set, q.in(Field::cms));
+  return valid && !may_refuse ? of_verdict(q, *valid) : Opinion{};
+}
+
+Opinion of_cms_signing(const StepValues& q) {
+  if (q.status == Status::refused) return refused_wrongly();
+  const ByteView message = q.out(Field::cms);
+  const auto valid = is_valid_cms(message, q.in(Field::cert), q.call.detached ? given(q, Field::msg) : std::nullopt);
+  if (!valid || !q.outputs.contains(Field::cms)) return {};
+  if (!*valid) return {Opinion::wrong, "the reference refuses its message"};
+  // The case may rely on more than its validity, such as where the signature lies.
+  const Cms parts = read_cms(message).value();
+  const bool is_as_asked = parts.signers.size() == 1 && parts.signers[0].attributes.empty() == q.call.no_attributes &&
+                           same(message.last(parts.signers[0].signature.size()), parts.signers[0].signature);
+  if (parts.content.has_value() == q.call.detached || (parts.content && !same(*parts.content, q.in(Field::msg))))
+    return {Opinion::wrong, "its message does not hold the content as asked"};
+  if (!is_as_asked) return {Opinion::wrong, "its message is not in the form asked for"};
+  if (has_usual_digests(q.set, message)) return {Opinion::right};
+  // A signer has a choice only where there are attributes.
+  return q.call.no_attributes ? Opinion{Opinion::wrong, "it names the wrong digest, " + parts.signers[0].digest.name}
+                              : Opinion{};
+}
+
+Opinion of_cms_decryption(const StepValues& q, ByteView sk) {
+  const CmsOpened opened = open_cms(q.in(Field::cms), q.set, sk, given(q, Field::cert));
+  if (opened.result == CmsOpened::Result::unsupported) return {};
+  return opened.result == CmsOpened::Result::opened ? compared(q, {{Field::data, opened.content}})
+                                                    : of_verdict(q, false);
 }
 
 }  // namespace
@@ -107,8 +150,19 @@ Opinion Oracle::of_private_operation(const StepValues& q) {
   return ss ? compared(q, {{Field::ss, *ss}}) : Opinion{};
 }
 
+// Whether an envelope is sound shows only to its key, so of encrypting there is no opinion.
+Opinion Oracle::of_cms(const StepValues& q) {
+  if (q.inputs.size() != q.call.inputs.size() || !q.set.has_reference()) return {};
+  if (q.call.op == Op::sign_cms) return of_cms_signing(q);
+  if (q.call.op == Op::verify_cms) return of_cms_verification(q);
+  const auto pair = q.has(Field::seed) ? keys_used(q) : std::nullopt;
+  return pair ? of_cms_decryption(q, pair->sk) : Opinion{};
+}
+
 Opinion Oracle::opinion(const StepValues& q) {
-  if (!q.is_whole || (q.status != Status::ok && q.status != Status::refused)) return {};
+  if (q.status != Status::ok && q.status != Status::refused) return {};
+  if (q.call.op == Op::sign_cms || q.call.input(Field::cms)) return of_cms(q);
+  if (!q.is_whole) return {};
   if (q.call.op == Op::verify) {
     return of_verdict(q, reference::verify(q.set, q.in(Field::pk), message_of(q), q.in(Field::sig)));
   }
@@ -123,7 +177,7 @@ Opinion Oracle::second_opinion(const StepValues& q) {
   const bool is_repeatable = q.call.deterministic || q.has(Field::rnd);
   if (!q.set.is_slow() || q.call.op != Op::sign || !is_repeatable || q.status != Status::ok) return {Opinion::right};
   const auto pair = affords(q.set, Op::sign) ? keys_used(q) : std::nullopt;
-  const auto sig = pair ? reference::sign(q.set, pair->sk, message_of(q), rnd_of(q)) : std::nullopt;
+  const auto sig = pair ? reference::sign(q.set, pair->sk, message_of(q), given(q, Field::rnd)) : std::nullopt;
   return sig ? compared(q, {{Field::sig, *sig}}) : Opinion{};
 }
 

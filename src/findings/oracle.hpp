@@ -26,6 +26,7 @@ class Oracle {
 
  private:
   [[nodiscard]] bool affords(const ParameterSet& set, Op op);
+  [[nodiscard]] Opinion of_cms(const StepValues& q);
   [[nodiscard]] Opinion of_keygen(const StepValues& q);
   [[nodiscard]] Opinion of_private_operation(const StepValues& q);
 

@@ -63,6 +63,7 @@ class CheckInCase {
 
   // Bad input that the standards do not make this call refuse.
   [[nodiscard]] bool may_accept() const {
+    if (call_.input(Field::cms)) return false;
     if (call_.input(Field::spki) || call_.input(Field::pkcs8) || has_other_size(Field::seed)) return true;
     if (call_.op == Op::verify && (has_other_size(Field::mu) || suite_.replays)) return true;
     const auto must_refuse = [&](const Input& in) {

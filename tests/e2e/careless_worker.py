@@ -8,6 +8,8 @@ import sys
 
 from native.wire import frame, read_frame
 
+MESSAGE_DIGEST = bytes.fromhex("06092a864886f70d010904")
+AES_GCM = bytes.fromhex("060960864801650304012e")
 reference, fault = sys.argv[1:]
 inner = subprocess.Popen([reference], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 out = sys.stdout.buffer
@@ -43,6 +45,16 @@ def answer(request):
         return {"status": "refused"}
     if fault == "trusts-certificates" and request["op"] == b"verify-cert":
         return {"status": "ok"}
+    if fault == "trusts-cms" and request["op"] == b"verify-cms":
+        return {"status": "ok"}
+    if fault == "needs-attributes" and request["op"] == b"verify-cms" and MESSAGE_DIGEST not in request["cms"]:
+        return {"status": "refused"}
+    if fault == "skips-tag" and request["op"] == b"decrypt-cms" and AES_GCM in request["cms"]:
+        return {"status": "ok", "data": ask(request).get("data", b"garbled")}
+    if fault == "opens-nothing" and request["op"] == b"decrypt-cms":
+        return {"status": "unsupported", "reason": "not today"}
+    if fault == "edits-content" and request["op"] in (b"sign-cms", b"encrypt-cms"):
+        request["msg"] = request["msg"].replace(b"\r\n", b"\n")
     if fault == "writes-both" and request.get("form") == b"default":
         request["form"] = b"both"
     reply = ask(request)

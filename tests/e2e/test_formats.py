@@ -36,6 +36,7 @@ def test_two_sound_libraries_exchange_every_form(pqtrial):
         "inconsistent-key",
         "malformed-key",
         "tampered-certificate",
+        "tampered-cms",
         "spki-forgery",
     }
     (issued,) = result.having(id="formats/ML-DSA-44/a>b/certificate")

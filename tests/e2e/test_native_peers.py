@@ -24,10 +24,17 @@ def flipped(value):
     return value[:-1] + bytes([value[-1] ^ 1])
 
 
-@pytest.mark.parametrize("name", ["openssl", "aws-lc", "wolfssl"])
+@pytest.mark.parametrize("name", ["aws-lc", "wolfssl"])
 def test_the_pinned_release(pqtrial, peers, vectors, name):
     peers(name)
     assert failures(try_peer(pqtrial, vectors, name)) == set()
+
+
+def test_openssl_fails_as_its_reproducer_does(pqtrial, peers, vectors):
+    assert len(reproduced(pqtrial, "openssl_cms", peers("openssl")).splitlines()) == 2
+    assert failures(try_peer(pqtrial, vectors, "openssl")) == {
+        ("ML-DSA", verdict, "cms-no-attributes") for verdict in ("REJECTED_VALID", "INTEROP_FAILURE")
+    }
 
 
 def test_the_evidence_names_where_wolfssl_came_from(pqtrial, peers):

@@ -9,7 +9,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** The one use of bcpkix. The adapter is built without this file for a user's own bcprov. */
+/** Certificates, from bcpkix. The adapter is built without this file for a user's own bcprov. */
 final class BcPkix {
   private BcPkix() {}
 

@@ -40,6 +40,7 @@ public final class BouncyCastle extends JcaAdapter {
 
   private final Provider provider = new BouncyCastleProvider();
   private final Class<?> pkix = Reflect.find("libraries.BcPkix");
+  private final Class<?> cms = Reflect.find("libraries.BcCms");
 
   /** Serves the bcprov jar on the class path. */
   public static void main(String[] arguments) throws IOException {
@@ -61,14 +62,25 @@ public final class BouncyCastle extends JcaAdapter {
     }
     for (String family : new String[] {"ML-DSA", "SLH-DSA"}) {
       hello.can(family, "context prehash");
-      if (pkix == null) {
-        hello.cannot(family + " x509-issue", "that is in bcpkix, and only bcprov was given");
-      } else {
-        hello.can(family, "x509-issue");
-      }
     }
-    if (pkix != null) {
-      hello.jarOf(Reflect.find("org.bouncycastle.cert.X509v3CertificateBuilder"));
+    if (pkix == null) {
+      // Nothing is said of reading CMS: `compare` would take it for something that this jar lost.
+      for (String subject :
+          new String[] {
+            "ML-DSA x509-issue",
+            "SLH-DSA x509-issue",
+            "ML-DSA cms-sign",
+            "SLH-DSA cms-sign",
+            "ML-KEM cms-encrypt"
+          }) {
+        hello.cannot(subject, "that is in bcpkix, and only bcprov was given");
+      }
+    } else {
+      hello
+          .can("ML-DSA", "x509-issue cms-sign cms-verify")
+          .can("SLH-DSA", "x509-issue cms-sign cms-verify")
+          .can("ML-KEM", "cms-encrypt cms-decrypt")
+          .jarOf(Reflect.find("org.bouncycastle.cert.X509v3CertificateBuilder"));
     }
     if (provider.getService("Signature", EXTERNAL_MU) == null) {
       hello.cannot("ML-DSA mu", "this release takes no external mu");
@@ -84,6 +96,13 @@ public final class BouncyCastle extends JcaAdapter {
 
   @Override
   public Call prepare(Request request) throws Exception {
+    if (cms != null && request.op().endsWith("-cms")) {
+      PrivateKey key = request.has("pkcs8") ? privateKey(request) : null;
+      if (request.has("seed")) {
+        key = generator(request.set(), random(seed(request))).generateKeyPair().getPrivate();
+      }
+      return (Call) Reflect.call(cms, "prepare", request, key, provider);
+    }
     boolean isXwing = request.set().equals(BcXwing.NAME);
     return isXwing ? new BcXwing(request, systemRandom).prepare() : super.prepare(request);
   }

@@ -142,7 +142,7 @@ abstract class JcaAdapter implements Adapter {
         : factory(request).generatePublic(new X509EncodedKeySpec(request.bytes("spki")));
   }
 
-  private PrivateKey privateKey(Request request) throws Exception {
+  final PrivateKey privateKey(Request request) throws Exception {
     if (!request.has("pkcs8")) {
       return rawPrivateKey(request);
     }

@@ -29,7 +29,10 @@ import pqtrial.Adapter.Unsupported;
 /** Puts a Java library on trial: the worker's side of docs/protocol.md. */
 public final class Worker {
   private static final Set<String> OPERATIONS =
-      Set.of("keygen encaps decaps sign verify check export issue verify-cert".split(" "));
+      Set.of(
+          ("keygen encaps decaps sign verify check export issue verify-cert"
+                  + " sign-cms verify-cms encrypt-cms decrypt-cms")
+              .split(" "));
   private static final Set<String> MEASURES = Set.of("", "time", "laps", "memory");
 
   private final Adapter adapter;

@@ -72,7 +72,7 @@ class Libcrypto {
   PQTRIAL_SYMBOL(EVP_DigestVerifyInit);
   PQTRIAL_SYMBOL(EVP_DigestVerify);
 
- private:
+ protected:
   [[nodiscard]] Owned<X509> parse_certificate(View der) const;
   [[nodiscard]] Owned<X509> unsigned_certificate(EVP_PKEY* key) const;
   [[nodiscard]] bool write_key(BIO* out, EVP_PKEY* key, Part part, bool pem) const;

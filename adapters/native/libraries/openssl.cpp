@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <stdexcept>
 
+#include "openssl_cms.hpp"
 #include "probe.hpp"
 #include "registry.hpp"
 
@@ -56,13 +58,19 @@ const char* name_of(const Set& set) { return set.name.data(); }  // NOLINT(bugpr
 
 class PostQuantum : public OpenSsl {
  public:
-  using OpenSsl::OpenSsl;
+  explicit PostQuantum(const std::string& path) : OpenSsl(path) {
+    if (OpenSslCms::is_built(library)) cms.emplace(path);
+  }
+
+  std::optional<OpenSslCms> cms;
 
   Call prepare(Request& request, const Set& set) {
     ERR_clear_error();
     const std::string_view op = request.op();
     if (op == "keygen") return keygen(request, set);
     if (op == "verify-cert") return verify_certificate(request);
+    if (op == "verify-cms" && cms) return cms->verify(request);
+    if (op == "encrypt-cms" && cms) return cms->encrypt(request);
     if (op == "export") return export_key(request, from_seed(request, set, scope_for(request.text("form"), set)));
     const Key key = key_in(request, set);
     if (op == "encaps") return encaps(request, set, key);
@@ -70,6 +78,8 @@ class PostQuantum : public OpenSsl {
     if (op == "sign" || op == "verify") return sign_or_verify(request, set, key);
     if (op == "check") return check(request, key);
     if (op == "issue") return issue(key);
+    if (op == "sign-cms" && cms) return cms->sign(request, key);
+    if (op == "decrypt-cms" && cms) return cms->decrypt(request, key);
     throw Stop(unsupported("no such operation"));
   }
 
@@ -203,7 +213,21 @@ Identity identify(const SharedLibrary& library) {
   return {.library = "openssl", .version = version, .files = {library.file()}, .parses_outside = true, .threads = true};
 }
 
-void declare_standard_set(const OpenSsl& openssl, const Set& set, Identity& identity) {
+void declare_cms(const PostQuantum& openssl, const Set& set, Identity& identity) {
+  const bool is_kem = set.family == "ML-KEM";
+  std::string_view gap;
+  if (!openssl.cms) {
+    gap = "this build has no CMS";
+  } else if (!openssl.has_formats(name_of(set))) {
+    gap = OpenSsl::kNoFormats;
+  } else if (is_kem && !openssl.cms->has_kem_recipients()) {
+    gap = "KEMRecipientInfo came in OpenSSL 3.6";
+  }
+  declare_if(gap.empty(), identity, set.family,
+             {is_kem ? "cms-encrypt" : "cms-sign", is_kem ? "cms-decrypt" : "cms-verify"}, gap);
+}
+
+void declare_standard_set(const PostQuantum& openssl, const Set& set, Identity& identity) {
   const bool is_kem = set.family == "ML-KEM";
   const bool is_provided =
       openssl.has("EVP_KEYMGMT", name_of(set)) && openssl.has(is_kem ? "EVP_KEM" : "EVP_SIGNATURE", name_of(set));
@@ -218,6 +242,7 @@ void declare_standard_set(const OpenSsl& openssl, const Set& set, Identity& iden
   identity.can(family, {"keygen-seed", "keygen-random", "key-expanded", "check-pk", "check-sk"});
   declare_if(has_formats, identity, family, {"spki", "pkcs8"}, OpenSsl::kNoFormats);
   declare_if(family != "SLH-DSA", identity, family, {"key-seed"}, "a private key is always the standard's 4n bytes");
+  declare_cms(openssl, set, identity);
   if (is_kem) {
     identity.can(family, {"encaps-given", "encaps-random"});
     return;

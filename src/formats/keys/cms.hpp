@@ -97,7 +97,7 @@ struct Cms {
 struct CmsLayout {
   bool detached = false, no_attributes = false;
 };
-// With SHA-512, signed deterministically. The signature comes last.
+// Signed deterministically. The signature comes last.
 [[nodiscard]] std::optional<Bytes> write_signed_cms(const ParameterSet& set, ByteView sk, ByteView certificate,
                                                     ByteView content, CmsLayout layout = {});
 // With the KDF and key wrap that RFC 9936 demands, and AES-256: in GCM as AuthEnvelopedData, or else in CBC as

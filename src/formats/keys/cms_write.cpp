@@ -34,7 +34,8 @@ std::optional<Holder> holder_of(const ParameterSet& set, ByteView certificate) {
 std::optional<Bytes> write_signed_cms(const ParameterSet& set, ByteView sk, ByteView certificate, ByteView content,
                                       CmsLayout layout) {
   using namespace cms_parts;
-  const Prehash& hash = *find_prehash("SHA2-512");
+  // RFC 9882 and RFC 9814 give each set the hash of its prehash identifier.
+  const Prehash& hash = *set.family->keys->paired_prehash(set);
   // In DER's order.
   const Bytes attributes = concat(
       {attribute_of(kContentType, der::oid(kData)), attribute_of(kMessageDigest, octet_string(hash.digest(content)))});

@@ -1,4 +1,4 @@
-// Keys in SubjectPublicKeyInfo and PKCS#8, and certificates. A key counts as read only once it has been used.
+// Keys in SubjectPublicKeyInfo and PKCS#8, certificates and CMS. A key counts as read only once it has been used.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -146,7 +146,8 @@ void add_certificates(const Plan& plan, const Sample& sample, const std::vector<
 namespace {
 
 bool has_formats(Impl impl, const Family* family) {
-  return std::ranges::any_of(std::array{Feature::spki, Feature::pkcs8, Feature::x509_issue, Feature::x509_verify},
+  return formats::has_cms(impl, family) ||
+         std::ranges::any_of(std::array{Feature::spki, Feature::pkcs8, Feature::x509_issue, Feature::x509_verify},
                              [&](Feature feature) { return impl->can(family, feature); });
 }
 
@@ -178,7 +179,8 @@ void formats_groups(const Plan& plan, Schedule& schedule) {
 
     if (set->is_slow() && plan.profile != Profile::full) {
       schedule.omit(
-          "formats: {} keys are used and certificates issued only where signing is quick; the slow sets "
+          "formats: {} keys are used, and certificates and CMS messages signed, only where signing is quick; the slow "
+          "sets "
           "have only their encodings checked.",
           set->family->name);
     }
@@ -192,6 +194,10 @@ void formats_groups(const Plan& plan, Schedule& schedule) {
     add("import", calls * cost_on(able, *set, op), [&plan, sample, able](std::vector<Case>& cases) {
       for (const Impl impl : able) add_imports(plan, *sample, impl, cases);
     });
+    if (std::ranges::any_of(able, [&](Impl impl) { return has_cms(impl, set->family); })) {
+      add("cms", calls * cost_on(able, *set, op),
+          [&plan, sample, parties](std::vector<Case>& cases) { add_messages(plan, *sample, parties, cases); });
+    }
     if (set->is_kem()) continue;
     add("certificate", cost_on(able, *set, op),
         [&plan, sample, parties](std::vector<Case>& cases) { add_certificates(plan, *sample, parties, cases); });

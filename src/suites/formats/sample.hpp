@@ -47,5 +47,8 @@ void add_exports(const Plan& plan, const Sample& sample, const std::vector<Impl>
 void add_imports(const Plan& plan, const Sample& sample, Impl impl, std::vector<Case>& cases);
 void add_certificates(const Plan& plan, const Sample& sample, const std::vector<Impl>& parties,
                       std::vector<Case>& cases);
+void add_messages(const Plan& plan, const Sample& sample, const std::vector<Impl>& parties, std::vector<Case>& cases);
+
+[[nodiscard]] bool has_cms(Impl impl, const Family* family);
 
 }  // namespace pqtrial::formats
