@@ -263,6 +263,25 @@ void add_containers(const Members& members, Dependencies& dependencies) {
   }
 }
 
+// The reference cannot tell a fault in CMS from one in the algorithm below it. So where that algorithm fails in the
+// same way on ordinary input, even rarely, it is taken for the cause.
+void add_messages(const Members& members, Dependencies& dependencies) {
+  std::map<std::tuple<Impl, const Family*, Op, FailureKind>, Node> broken;
+  for (const auto& [d, node, is_alone] : members) {
+    if (d.rule == rules::kRejection) broken.try_emplace({d.culprit, d.set->family, d.op, FailureKind::accepts}, node);
+    if (!d.in_container && d.is_general) broken.try_emplace({d.culprit, d.set->family, d.op, d.failure}, node);
+  }
+  for (const auto& [d, node, is_alone] : members) {
+    if (d.op < Op::sign_cms || d.op > Op::decrypt_cms || !is_alone) continue;
+    // The two that take a private key generate it from a seed.
+    const bool has_seed = d.step != nullptr && d.step->call.input(Field::seed) != nullptr;
+    for (const Op op : {underlying(d.op), has_seed ? Op::keygen : underlying(d.op)}) {
+      if (const auto found = broken.find({d.culprit, d.set->family, op, d.failure}); found != broken.end())
+        dependencies.add(node, found->second);
+    }
+  }
+}
+
 }  // namespace
 
 std::string FindingKey::id() const {
@@ -294,8 +313,8 @@ std::vector<Joined> join(std::span<Diagnosis> symptoms) {
     members.push_back({d, {explained, d.op, d.failure}, explained == own && d.proven() == nullptr});
   }
   Dependencies dependencies;
-  for (const auto add :
-       {add_shared_inputs, add_corners, add_same_code, add_repetitions, add_other_functions, add_containers})
+  for (const auto add : {add_shared_inputs, add_corners, add_same_code, add_repetitions, add_other_functions,
+                         add_containers, add_messages})
     add(members, dependencies);
   for (std::size_t i = 0; i < all.size(); ++i) all[i].root = std::get<FindingKey>(dependencies.end_of(members[i].node));
   return all;
