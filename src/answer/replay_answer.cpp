@@ -23,7 +23,8 @@ std::string add_unusable(Impl impl, const Usability::Consumer& consumer, bool of
     names.push_back(name);
     const std::string what = of_files ? name : fmt::format("{} of {}", with_commas(entry.count), name);
     answer.add({Kind::no, fmt::format("{}: {}", impl->label, name),
-                fmt::format("{} cannot use {}: {}", impl->label, what, entry.reason), entry.has_finding});
+                fmt::format("{} cannot use {}: {}", impl->label, what, entry.first.in_words()),
+                entry.first.has_finding});
   }
   if (count == 0) return {};
   return fmt::format("{} cannot use {} of {}{}", impl->label, with_commas(count),
@@ -32,15 +33,20 @@ std::string add_unusable(Impl impl, const Usability::Consumer& consumer, bool of
 }
 
 // What a yes does not cover.
-std::string scope_of(const Usability& usability) {
-  std::vector<std::string> parts;
-  for (const auto& [fate, words] : {std::pair{Fate::other_set, "--set leaves out {}"},
-                                    {Fate::other_algorithm, "{} of other algorithms not tried"}}) {
-    const auto count = std::ranges::count(usability.passed_over, fate, &StoredFile::fate);
-    if (count > 0) parts.push_back(fmt::format(fmt::runtime(words), counted(count, "file")));
+std::string scope_of(const std::vector<StoredFile>& files) {
+  std::set<std::string_view> opened;
+  std::set<std::string_view> unchecked;
+  for (const StoredFile& file : files) {
+    if (file.fate == Fate::replayed && !file.container.empty()) opened.insert(file.file_name());
+    if (file.fate == Fate::replayed && !file.remark.empty()) unchecked.insert(file.name);
   }
-  if (usability.without_issuer > 0) {
-    parts.push_back(fmt::format("of {}, only the key was tried", counted(usability.without_issuer, "certificate")));
+  const Passed passed = passed_over(files);
+  std::vector<std::string> parts;
+  for (const auto& [count, noun, words] : {std::tuple{passed.other_set, "file", "--set leaves out {}"},
+                                           {passed.other_algorithm, "file", "{} of other algorithms not tried"},
+                                           {opened.size(), "container", "of {}, only what is inside was tried"},
+                                           {unchecked.size(), "certificate", "of {}, only the key was tried"}}) {
+    if (count > 0) parts.push_back(fmt::format(fmt::runtime(words), counted(count, noun)));
   }
   return parts.empty() ? "" : "; " + joined(parts, "; ");
 }
@@ -62,6 +68,7 @@ void answer_replay(const Summary& summary, Answer& answer) {
     if (std::string fault = add_unusable(&impl, consumer, usability.of_files, answer); !fault.empty()) {
       faults.push_back(std::move(fault));
     }
+    if (consumer.usable == 0) continue;
     uses.push_back(fmt::format(
         "{} uses the {} that {} tried{}", impl.label,
         counted(consumer.usable, usability.of_files ? "file" : "artifact"), consumer.usable == 1 ? "was" : "were",
@@ -75,16 +82,21 @@ void answer_replay(const Summary& summary, Answer& answer) {
     if (faults.empty()) faults.push_back(finding.title);
   }
   // Only their names say that the two belong together, so this is no proof of a fault.
-  for (const std::string& name : usability.mismatched) {
+  for (const StoredFile& file : usability.files) {
+    if (file.flaw.find(kMismatch) == std::string::npos) continue;
+    const std::string& name = file.name;
     answer.add({Kind::cannot_say, name + ": mismatch",
                 fmt::format("{} is not the key of the certificate or public key of its name: replace one, or rename it",
                             name)});
   }
   std::vector<std::string> unexamined;
-  for (const StoredFile& file : usability.passed_over) {
-    if (!file.needs_examining()) continue;
-    unexamined.push_back(file.name);
-    answer.add({Kind::cannot_say, file.name, fmt::format("{} was not examined: {}", file.name, file.remark)});
+  for (const FileRow& row : usability.table.rows) {
+    const auto result = std::ranges::find(row.results, FileResult::State::not_examined, &FileResult::state);
+    // A companion goes with a file that is named already.
+    if (result == row.results.end() || row.is_companion) continue;
+
+    unexamined.push_back(row.name);
+    answer.add({Kind::cannot_say, row.name, fmt::format("{} was not examined: {}", row.name, result->in_words())});
   }
 
   const std::string doubt = unexamined.empty()
@@ -92,7 +104,7 @@ void answer_replay(const Summary& summary, Answer& answer) {
                                 : fmt::format("{} could not be examined ({})", counted(unexamined.size(), "file"),
                                               in_words(unexamined, kMostNamed));
   const std::string outcome = joined(faults.empty() ? uses : faults, "; ");
-  if (answer.kind == Kind::yes) return answer.set_sentence(fmt::format(": {}{}.", outcome, scope_of(usability)));
+  if (answer.kind == Kind::yes) return answer.set_sentence(fmt::format(": {}{}.", outcome, scope_of(usability.files)));
   std::vector<std::string> parts{outcome, doubt};
   if (answer.kind == Kind::cannot_say) std::swap(parts[0], parts[1]);
   std::erase(parts, "");

@@ -18,6 +18,14 @@ constexpr int kIndefinite = 0x01;
 
 using Object = std::unique_ptr<ASN1_OBJECT, decltype(&ASN1_OBJECT_free)>;
 
+Object object_of(const Element& oid) {
+  const std::uint8_t* next = oid.whole.data();
+  const auto size = static_cast<long>(std::min(oid.whole.size(), kMaxOidBytes));
+  return {d2i_ASN1_OBJECT(nullptr, &next, size), ASN1_OBJECT_free};
+}
+
+}  // namespace
+
 std::optional<Element> first_of(ByteView bytes) {
   if (bytes.size() < 2 || bytes.size() > INT_MAX) return std::nullopt;
   const std::uint8_t* content = bytes.data();
@@ -31,14 +39,6 @@ std::optional<Element> first_of(ByteView bytes) {
   }
   return Element{bytes[0], bytes.first(whole), {content, static_cast<std::size_t>(size)}};
 }
-
-Object object_of(const Element& oid) {
-  const std::uint8_t* next = oid.whole.data();
-  const auto size = static_cast<long>(std::min(oid.whole.size(), kMaxOidBytes));
-  return {d2i_ASN1_OBJECT(nullptr, &next, size), ASN1_OBJECT_free};
-}
-
-}  // namespace
 
 std::optional<Element> parse(ByteView bytes) {
   const auto element = first_of(bytes);

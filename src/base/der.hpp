@@ -28,6 +28,8 @@ struct Element {
   ByteView whole, content;
 };
 
+// The element at the start.
+[[nodiscard]] std::optional<Element> first_of(ByteView bytes);
 // Empty unless `bytes` is exactly one element, with its length in the shortest form.
 [[nodiscard]] std::optional<Element> parse(ByteView bytes);
 // The members, if `bytes` is exactly one SEQUENCE whose first members have these tags; else none.

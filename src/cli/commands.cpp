@@ -52,6 +52,11 @@ Options trial_options(TrialOptions& o) {
 
 Option bundle_argument(std::string& folder) { return {"BUNDLE", "DIR", "The bundle's folder", &folder, kRequired}; }
 
+Option password_option(Texts& files) {
+  return {"--password-file", "FILE", "Its first line opens encrypted files; may be repeated. Or set PQTRIAL_PASSWORD",
+          &files};
+}
+
 Option expect_option(std::string& path) {
   return {"--expect", "FILE", "Known findings, with reasons: a new one fails, and so does one that has gone", &path};
 }
@@ -89,10 +94,23 @@ Command replay_command() {
       all_options({{{"SOURCE", "PATH", "A bundle; or a folder, archive or file of your own", &o.source, kRequired}},
                    impl_options(o),
                    trial_options(o),
-                   {{"--strict", "", "LENIENT findings count as failures in the reports", &o.strict},
+                   {password_option(o.password_files),
+                    {"--strict", "", "LENIENT findings count as failures in the reports", &o.strict},
                     {"--keep-secrets", "", "For test keys only: store private keys and libraries' words in the bundle",
                      &o.keep_secrets}}}),
       [] { return run_replay(o); }};
+}
+
+Command convert_command() {
+  static ConvertOptions o;
+  return {"convert", "Write each key that a library cannot read in a standard form that it can",
+          all_options(
+              {{{"SOURCE", "PATH", "A folder, archive or file of your own; it is never changed", &o.source, kRequired},
+                {"--for", "SPEC", "The library that must read the keys", &o.library, kRequired},
+                {"--out", "DIR", "A new or empty folder for the converted files", &o.out, kRequired},
+                password_option(o.password_files)},
+               without("--impl", impl_options(o))}),
+          [] { return convert_keys(o); }};
 }
 
 Command compare_command() {
@@ -203,8 +221,7 @@ Command sign_command() {
               {{bundle_argument(o.bundle),
                 {"--key", "PRIVATE_KEY", "A file or a pipe: ML-DSA, SLH-DSA, Ed25519, Ed448, ECDSA or RSA", &o.key,
                  kRequired},
-                {"--password-file", "FILE", "Its first line opens an encrypted key; or set PQTRIAL_PASSWORD",
-                 &o.password_files},
+                password_option(o.password_files),
                 {"--public-key", "FILE", "For an expanded ML-DSA key: its public key or certificate", &o.public_key},
                 {"--impl", "SPEC", "The library that signs with a post-quantum key; never the reference", &o.spec,
                  kNoConfig}},
@@ -334,9 +351,9 @@ Command root_command() {
   return {.name = "pqtrial",
           .help = "Puts ML-KEM, ML-DSA, SLH-DSA and X-Wing libraries on trial, and keeps the evidence.",
           .commands = {run_command(), explain_command(), debug_command(), verify_command(), replay_command(),
-                       compare_command(), bench_command(), estimate_command(), acvp_command(), report_command(),
-                       peers_command(), vectors_command(), sign_command(), merge_command(), diff_command(),
-                       doctor_command(), manual_command()}};
+                       convert_command(), compare_command(), bench_command(), estimate_command(), acvp_command(),
+                       report_command(), peers_command(), vectors_command(), sign_command(), merge_command(),
+                       diff_command(), doctor_command(), manual_command()}};
 }
 
 }  // namespace pqtrial::cli

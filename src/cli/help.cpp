@@ -22,6 +22,7 @@ constexpr Example kExamples[] = {
     {"", "explain evidence liboqs/ML-DSA/z-bound"},
     {"Can NEW replace OLD?", "compare noble@0.7.1 noble"},
     {"Will my files work?", "replay keys/ --impl openssl"},
+    {"", "convert keys/ --for openssl --out converted"},
     {"Which is fastest?", "bench --impl liboqs --impl openssl --out times"},
     {"", "estimate times --mix sign=500/s"},
     {"Is this evidence sound?", "verify evidence --key public.pem"},

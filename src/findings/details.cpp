@@ -74,9 +74,33 @@ std::string message_in(const Case& c, int step) {
   return q.call.interface == Interface::internal ? words + " in the internal interface" : words;
 }
 
+bool lacks_form(const Case& c) {
+  const std::string forms = c.note("reads");
+  return !forms.empty() && forms.find(c.note("form")) == std::string::npos;
+}
+
+std::string key_form_in(const Case& c) {
+  const auto form = named<KeyForm>(c.note("form"));
+  if (!form) return {};
+  const std::string is = form == KeyForm::both ? "has both the seed and the expanded form"
+                                               : fmt::format("is in the {} form", name_of(*form));
+  if (!lacks_form(c)) return "the key " + is;
+  std::vector<std::string> forms;
+  for (const auto& [other, words] : {std::pair{KeyForm::seed, "seeds"},
+                                     {KeyForm::expanded, "expanded keys"},
+                                     {KeyForm::both, "keys that have both forms"}}) {
+    if (c.note("reads").find(name_of(other)) != std::string::npos) forms.emplace_back(words);
+  }
+  return fmt::format("the key {}, and {} reads only {}", is, c.impls.back()->label, in_words(forms));
+}
+
 std::string refusal_in(const Case& c, int step) {
   const Step& refused = *c.steps[step];
   const Op op = refused.call.op;
+  if (const std::string form = key_form_in(c);
+      !form.empty() && refused.impl == c.impls.back() && (refused.took_secret || lacks_form(c))) {
+    return fmt::format("{} is refused: {}", operation(op).noun, form);
+  }
   std::string what = message_in(c, step);
   if (op == Op::verify) what = what.empty() ? "the signature" : "the signature on " + what;
   if (op == Op::keygen) what = refused.call.inputs.empty() ? "a call with no seed" : "the seed";

@@ -8,6 +8,10 @@ namespace pqtrial {
 
 // "signing refuses a message of 33 bytes with the empty context: Invalid data"
 [[nodiscard]] std::string refusal_in(const Case& c, int step);
+// Of a user's private key: "the key is in the expanded form, and go reads only seeds". Else empty.
+[[nodiscard]] std::string key_form_in(const Case& c);
+// Whether the library is known to read other forms, and not that one.
+[[nodiscard]] bool lacks_form(const Case& c);
 // "a message of 200 bytes with the empty context, prehashed with SHA2-512". Empty if the step has none, or a secret
 // one.
 [[nodiscard]] std::string message_in(const Case& c, int step);

@@ -127,7 +127,7 @@ class Diagnoser {
       return;
     }
     d_.culprit = c_.impls.front();
-    d_.detail = "the reference refuses what it stored too";
+    d_.detail = c_.note("cause").empty() ? "the reference refuses what it stored too" : c_.note("cause");
     // Under which deviation would it be accepted?
     StepValues q(c_, step_);
     q.status = Status::ok;

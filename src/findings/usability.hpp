@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evidence/bundle.hpp"
-#include "formats/artifacts/files.hpp"
+#include "findings/file_table.hpp"
 
 namespace pqtrial {
 
@@ -12,10 +12,7 @@ struct Usability {
   // One file, or the artifacts of one kind and set from an earlier run.
   struct Unusable {
     std::uint64_t count = 0;
-    std::string reason;        // the first
-    bool has_finding = false;  // the first is a FAIL
-    Impl producer = nullptr;   // these two are null if no case shows it
-    const ParameterSet* set = nullptr;
+    FileResult first;
   };
   struct Consumer {
     std::uint64_t usable = 0;
@@ -26,11 +23,14 @@ struct Usability {
   bool of_files = false;  // and not of a bundle
   std::map<Impl, Consumer> consumers;
   std::vector<StoredFile> files;
-  std::vector<StoredFile> passed_over;  // the files that no library got
-  std::uint64_t without_issuer = 0;     // certificates whose key was used, but whose signature was not checked
-  std::vector<std::string> mismatched;  // private keys that do not belong to the certificate of their name
+  FileTable table;
 };
 
 [[nodiscard]] Usability usability_of(const Bundle& bundle);
+
+// What one case shows of its artifact. `source` is the user's folder, for the remedy.
+[[nodiscard]] FileResult result_in(const Record& record, const std::string& source);
+// The name in files.json that a case of a replay of files is about.
+[[nodiscard]] std::string file_of(const Case& c);
 
 }  // namespace pqtrial

@@ -29,6 +29,11 @@ StepValues::StepValues(const Case& c, int index)
   is_whole = is_whole && (set.is_kem() || (call.op != Op::encaps && call.op != Op::decaps));
 }
 
+StepValues::StepValues(const ParameterSet& of_set, const Call& made, std::map<Field, Bytes> results)
+    : set(of_set), call(made), status(Status::ok), outputs(std::move(results)), is_whole(true) {
+  for (const Input& input : call.inputs) inputs[input.field] = input.value.bytes();
+}
+
 ByteView StepValues::in(Field field) const { return lookup(inputs, field); }
 ByteView StepValues::out(Field field) const { return lookup(outputs, field); }
 

@@ -10,6 +10,8 @@ struct StepValues {
   static constexpr std::size_t kMaxInput = 1 << 20;
 
   StepValues(const Case& c, int index);
+  // Of a call that would succeed with these outputs. It takes all inputs, secrets too, so none may be a step's output.
+  StepValues(const ParameterSet& of_set, const Call& made, std::map<Field, Bytes> results);
 
   const ParameterSet& set;
   const Call& call;

@@ -54,7 +54,7 @@ inline constexpr std::string_view kRequestFile = "request.bin";
 
 // Views of a replay of files: what became of each file, and the IETF hackathon's compatibility table.
 // For a terminal. `now` is in ISO 8601.
-[[nodiscard]] std::string inventory_summary(const Inventory& inventory, std::string_view now);
+[[nodiscard]] std::string files_text(const Usability& usability, std::string_view now, const TextStyle& style);
 [[nodiscard]] std::string inventory_json(const Inventory& inventory);
 
 // The R5 format, for each consumer in the bundle.

@@ -26,6 +26,10 @@ struct View {
   const Usability* usability = nullptr;     // of `replay`
 
   [[nodiscard]] std::string reproducer(const Finding& finding) const;
+  // Null unless it is a replay of files.
+  [[nodiscard]] const FileTable* files() const {
+    return usability && usability->of_files ? &usability->table : nullptr;
+  }
   // Those that stand in no library's verdict.
   [[nodiscard]] std::vector<const Finding*> unowned_findings() const;
 };

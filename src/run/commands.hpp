@@ -18,9 +18,16 @@ Exit run_comparison(const std::string& old_spec, const std::string& new_spec, Tr
 
 struct ReplayOptions : TrialOptions {
   std::string source;
+  std::vector<std::string> password_files;
   bool keep_secrets = false;
 };
 Exit run_replay(ReplayOptions options);
+
+struct ConvertOptions : ImplOptions {
+  std::string source, library, out;
+  std::vector<std::string> password_files;
+};
+Exit convert_keys(ConvertOptions options);
 
 struct BenchOptions : TrialOptions {
   bench::Method method;

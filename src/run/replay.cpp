@@ -5,19 +5,18 @@
 
 #include "base/console.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
+#include "findings/stored_causes.hpp"
 #include "findings/usability.hpp"
 #include "report/reports.hpp"
+#include "report/text/listing.hpp"
 #include "run/commands.hpp"
+#include "run/key_trials.hpp"
 #include "suites/replay/replay.hpp"
 #include "verify/audit.hpp"
 
 namespace pqtrial {
 namespace {
-
-Impl start_checker(Plan& plan, Pool& pool) {
-  const auto named = std::ranges::find(plan.implementations, "reference", &Implementation::spec);
-  return named != plan.implementations.end() ? &*named : start_partner(plan, pool);
-}
 
 Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
   require_sound(options.source);
@@ -37,18 +36,13 @@ Exit replay_bundle(const ReplayOptions& options, Plan& plan) {
   return conclude(plan, execute(plan, pool, std::move(schedule), options), options);
 }
 
-[[noreturn]] void nothing_to_replay(const ReplayOptions& options, const Inventory& inventory) {
+void require_something(const ReplayOptions& options, const Plan& plan, const std::vector<StoredFile>& files) {
   const std::string message = fmt::format("{} holds nothing that can be replayed", options.source);
-  if (std::ranges::count(inventory.files, StoredFile::Fate::encrypted, &StoredFile::fate) > 0) {
-    throw TrialError(message + ": its keys are encrypted, and pqtrial takes no password");
-  }
-  const auto is_unrelated = [](const StoredFile& file) {
-    return file.fate == StoredFile::Fate::unknown && !file.may_hold_key;
-  };
-  if (std::ranges::all_of(inventory.files, is_unrelated)) {
+  if (std::ranges::all_of(files, &StoredFile::is_unrelated)) {
     throw InputError(message + ": it is not a bundle, and has no key or certificate that pqtrial can read");
   }
-  throw TrialError(message);
+  if (file_table({}, files, {}).rows.empty())
+    throw TrialError("{}. {}", message, joined(census_of(files, plan.created), " "));
 }
 
 // A label is any text, and a file's name is not.
@@ -61,7 +55,7 @@ std::string table_name(const Plan& plan, Impl consumer) {
   return fmt::format("compatibility-{}.csv", name);
 }
 
-Exit replay_files(const ReplayOptions& options, Plan& plan) {
+Exit replay_files(const ReplayOptions& options, Plan& plan, Password& password) {
   Limits limits = options.limits();
   limits.keep_errors = options.keep_secrets;
   if (!options.keep_secrets) forbid_core_dumps();
@@ -69,9 +63,9 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
   start_workers(options, plan, pool);
   const Impl checker = start_checker(plan, pool);
 
-  Inventory inventory = read_artifacts(options.source, plan.sets);
-  write_stdout(inventory_summary(inventory, plan.created));
-  if (inventory.artifacts.empty()) nothing_to_replay(options, inventory);
+  Inventory inventory = read_artifacts(options.source, {plan.sets, password, explain_stored});
+  require_something(options, plan, inventory.files);
+  const FormsRead forms = KeyTrials(plan, checker, pool).forms_read(inventory.artifacts);
   if (options.keep_secrets) {
     log_to_stderr("warning: with --keep-secrets, the bundle holds your private keys");
     plan.options[kKeepSecrets] = "yes";
@@ -79,7 +73,7 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
       for (auto& [field, value] : artifact.parts) value.secret = false;
   }
   Schedule schedule;
-  replay_groups(plan, checker, stored_in(inventory, plan, schedule), schedule);
+  replay_groups(plan, checker, stored_in(inventory, plan, schedule), schedule, forms);
   UnsealedBundle result = execute(plan, pool, std::move(schedule), options);
   result.writer->flush();
   result.writer->attach(kFilesFile, inventory_json(inventory));
@@ -92,13 +86,14 @@ Exit replay_files(const ReplayOptions& options, Plan& plan) {
 }  // namespace
 
 Exit run_replay(ReplayOptions options) {
+  Password password(options.password_files);
   Plan plan = new_plan("replay", options);
   plan.suites = {"replay"};
   plan.options["source"] = valid_utf8(options.source);
   plan.sets = testable_sets(plan);
   std::error_code unreadable;
   const bool is_bundle = std::filesystem::exists(Path(options.source) / kPlanFile, unreadable);
-  return is_bundle ? replay_bundle(options, plan) : replay_files(options, plan);
+  return is_bundle ? replay_bundle(options, plan) : replay_files(options, plan, password);
 }
 
 }  // namespace pqtrial

@@ -249,7 +249,7 @@ bool parse_key_file(const std::string& input) {
   if (set && !set->is_slow()) static_cast<void>(open_key(*private_key));
   const auto certificate = read_certificate(der);
   if (certificate) static_cast<void>(certificate->is_signed_by(certificate->key));
-  return private_key || certificate || read_spki(der) || is_encrypted_key(der);
+  return private_key || certificate || read_spki(der) || read_request(der) || read_revocation_list(der);
 }
 
 std::vector<std::string> key_samples() {

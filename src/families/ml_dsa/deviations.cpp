@@ -1,4 +1,4 @@
-// The initial public draft of FIPS 204.
+// Dilithium of round 3, and the initial public draft of FIPS 204.
 #include "families/ml_dsa/family.hpp"
 
 namespace pqtrial::ml_dsa {
@@ -29,9 +29,16 @@ bool draft_verify(const ParameterSet& set, ByteView pk, const reference::Message
   return signature->c_tilde == dsa::commitment_hash(p, *mu, w1);
 }
 
+// Only tr differs in Dilithium2. The larger sets' signatures are shorter than the standard's.
+bool round3_verify(const ParameterSet& set, ByteView pk, const reference::Message& message, ByteView sig) {
+  if (message.interface != Interface::internal) return false;
+  const Bytes mu = dsa::H({dsa::H({pk}, 32), message.msg}, 64);
+  return reference::verify(set, pk, {.interface = Interface::mu, .mu = mu}, sig);
+}
+
 std::vector<OtherVerifier> other_verifiers(const ParameterSet& set) {
   // With a c̃ of 32 bytes, the draft's internal functions are the standard's.
-  if (dsa::parameters(set).lambda == 128) return {};
+  if (dsa::parameters(set).lambda == 128) return {{&kDraft, "tr has 32 bytes, as in round-3 Dilithium", round3_verify}};
   return {{&kDraft, "SampleInBall takes 32 bytes of c̃", draft_verify}};
 }
 

@@ -82,7 +82,19 @@ constexpr CaseHints kHints{// A public key whose t1 is zero.
 const KeyCodec kKeys{
     "its tr or t0 does not follow from s1 and s2, or those are out of range",
     {{"other-k", KeyForm::both, {32}}, {"wrong-tr", KeyForm::expanded, {64}}, {"wrong-t0", KeyForm::expanded, {-1}}},
-    [](auto&) { return find_prehash("SHA2-512"); }};
+    [](auto&) { return find_prehash("SHA2-512"); },
+    {{"draft ML-DSA-44", "ML-DSA-44", "1.3.6.1.4.1.2.267.12.4.4"},
+     {"draft ML-DSA-65", "ML-DSA-65", "1.3.6.1.4.1.2.267.12.6.5"},
+     {"draft ML-DSA-87", "ML-DSA-87", "1.3.6.1.4.1.2.267.12.8.7"},
+     {"round-3 Dilithium2", "ML-DSA-44", "1.3.6.1.4.1.2.267.7.4.4", 2528},
+     {"round-3 Dilithium3", "ML-DSA-65", "1.3.6.1.4.1.2.267.7.6.5", 4000, 3293},
+     {"round-3 Dilithium5", "ML-DSA-87", "1.3.6.1.4.1.2.267.7.8.7", 4864, 4595},
+     {"round-3 Dilithium2 (version 3.0)", "ML-DSA-44", "", 2544},
+     {"round-3 Dilithium3 (version 3.0)", "ML-DSA-65", "", 4016},
+     {"round-3 Dilithium5 (version 3.0)", "ML-DSA-87", "", 4880},
+     {"round-3 Dilithium2-AES", "ML-DSA-44", "1.3.6.1.4.1.2.267.11.4.4"},
+     {"round-3 Dilithium3-AES", "ML-DSA-65", "1.3.6.1.4.1.2.267.11.6.5"},
+     {"round-3 Dilithium5-AES", "ML-DSA-87", "1.3.6.1.4.1.2.267.11.8.7"}}};
 
 }  // namespace
 

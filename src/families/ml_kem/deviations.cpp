@@ -36,7 +36,7 @@ Deviations of_keygen(const StepValues& q, Oracle& oracle) {
   return is_swapped ? proven(kSwappedSeeds, "the seed is read as z ‖ d") : Deviations{};
 }
 
-constexpr const char* kKyberSecret = "the shared secret is derived from H(c), as in Kyber";
+constexpr const char* kKyberSecret = "the shared secret is KDF(K, H(c)), as in round-3 Kyber";
 
 Deviations of_encaps(const StepValues& q, Oracle&) {
   if (!reference::check_pk(q.set, q.in(Field::pk))) return {};

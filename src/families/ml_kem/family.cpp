@@ -45,7 +45,14 @@ constexpr CaseHints kHints{.is_crafted = is_crafted};
 const KeyCodec kKeys{"its H(ek) is not the hash of its ek",
                      {{"other-z", KeyForm::both, {-1}},
                       {"wrong-hash", KeyForm::expanded, {-33}},
-                      {"wrong-secret", KeyForm::expanded, {0, 1}}}};
+                      {"wrong-secret", KeyForm::expanded, {0, 1}}},
+                     nullptr,
+                     {{"round-3 Kyber512 or draft ML-KEM-512", "ML-KEM-512", "1.3.6.1.4.1.22554.5.6.1"},
+                      {"round-3 Kyber768 or draft ML-KEM-768", "ML-KEM-768", "1.3.6.1.4.1.22554.5.6.2"},
+                      {"round-3 Kyber1024 or draft ML-KEM-1024", "ML-KEM-1024", "1.3.6.1.4.1.22554.5.6.3"},
+                      {"round-3 Kyber512", "ML-KEM-512", "1.3.6.1.4.1.2.267.8.2.2"},
+                      {"round-3 Kyber768", "ML-KEM-768", "1.3.6.1.4.1.2.267.8.3.3"},
+                      {"round-3 Kyber1024", "ML-KEM-1024", "1.3.6.1.4.1.2.267.8.4.4"}}};
 
 }  // namespace
 

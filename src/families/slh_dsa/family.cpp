@@ -79,8 +79,21 @@ const Prehash* paired_prehash(const ParameterSet& set) {
 }
 
 constexpr CaseHints kHints{.message_blocks = message_blocks, .quick_signer = quick_signer};
-const KeyCodec kKeys{
-    "its root does not follow from its seeds", {{"wrong-root", KeyForm::library_default, {-1}}}, paired_prehash};
+const KeyCodec kKeys{"its root does not follow from its seeds",
+                     {{"wrong-root", KeyForm::library_default, {-1}}},
+                     paired_prehash,
+                     {{"SPHINCS+-SHA2-128s", "SLH-DSA-SHA2-128s", "1.3.9999.6.4.16"},
+                      {"SPHINCS+-SHA2-128f", "SLH-DSA-SHA2-128f", "1.3.9999.6.4.13"},
+                      {"SPHINCS+-SHA2-192s", "SLH-DSA-SHA2-192s", "1.3.9999.6.5.12"},
+                      {"SPHINCS+-SHA2-192f", "SLH-DSA-SHA2-192f", "1.3.9999.6.5.10"},
+                      {"SPHINCS+-SHA2-256s", "SLH-DSA-SHA2-256s", "1.3.9999.6.6.12"},
+                      {"SPHINCS+-SHA2-256f", "SLH-DSA-SHA2-256f", "1.3.9999.6.6.10"},
+                      {"SPHINCS+-SHAKE-128s", "SLH-DSA-SHAKE-128s", "1.3.9999.6.7.16"},
+                      {"SPHINCS+-SHAKE-128f", "SLH-DSA-SHAKE-128f", "1.3.9999.6.7.13"},
+                      {"SPHINCS+-SHAKE-192s", "SLH-DSA-SHAKE-192s", "1.3.9999.6.8.12"},
+                      {"SPHINCS+-SHAKE-192f", "SLH-DSA-SHAKE-192f", "1.3.9999.6.8.10"},
+                      {"SPHINCS+-SHAKE-256s", "SLH-DSA-SHAKE-256s", "1.3.9999.6.9.12"},
+                      {"SPHINCS+-SHAKE-256f", "SLH-DSA-SHAKE-256f", "1.3.9999.6.9.10"}}};
 
 }  // namespace
 

@@ -1,5 +1,8 @@
 #include "formats/artifacts/artifact.hpp"
 
+#include "base/text.hpp"
+#include "formats/artifacts/files.hpp"
+
 namespace pqtrial {
 
 void Artifact::use_prehash(const Prehash* hash) {
@@ -39,8 +42,9 @@ Artifact Artifact::with_ciphertext(std::string own_name, ByteView ct, std::optio
   return result;
 }
 
-Artifact private_key_artifact(std::string name, const PrivateKeyInfo& key, ByteView pkcs8, std::string& flaw) {
-  Artifact artifact{Artifact::Kind::private_key, key.algorithm.set, std::move(name)};
+Artifact private_key_artifact(const PrivateKeyInfo& key, ByteView pkcs8, StoredFile& file) {
+  Artifact artifact{Artifact::Kind::private_key, key.algorithm.set, file.name};
+  if (key.form() != KeyForm::library_default) artifact.notes = {{"form", std::string(name_of(key.form()))}};
   artifact.use_prehash(key.algorithm.prehash);
   const OpenedKey opened = open_key(key);
   for (const auto& [field, bytes] : {std::pair<Field, ByteView>{Field::pkcs8, pkcs8},
@@ -50,12 +54,23 @@ Artifact private_key_artifact(std::string name, const PrivateKeyInfo& key, ByteV
     if (!bytes.empty()) artifact.parts[field] = secret(to_bytes(bytes));
   }
   if (!key.flaw.empty() || key.algorithm.prehash) artifact.standing = Artifact::Standing::optional;
-  if (!key.flaw.empty()) flaw = std::string(kNonStandard).append(key.flaw);
+  if (!key.flaw.empty()) file.flaw = std::string(kNonStandard).append(key.flaw);
   if (!opened.inconsistency.empty()) {
     artifact.standing = Artifact::Standing::inconsistent;
-    flaw = "inconsistent key: " + std::string(opened.inconsistency);
+    file.flaw = "inconsistent key: " + std::string(opened.inconsistency);
+    file.remedy = "Restore it from a backup, or make a new key";
   }
   return artifact;
+}
+
+std::string wrong_size(const ParameterSet& set, Field field, std::size_t size) {
+  std::string text = fmt::format("it has {}, but {} needs {}", counted(size, "byte"), set.name,
+                                 with_commas(size_of(set, field).value()));
+  for (const ParameterSet& other : parameter_sets()) {
+    if (other.family == set.family && size_of(other, field) == size)
+      return fmt::format("{}; that is the size for {}", text, other.name);
+  }
+  return text;
 }
 
 }  // namespace pqtrial

@@ -17,8 +17,8 @@ struct Artifact {
   enum class Kind {
     public_key,   // pk, perhaps spki; a msg and sig to verify, or for a KEM perhaps the sk
     private_key,  // pk; sk or seed or both; perhaps pkcs8
-    ciphertext,   // ct, ss and a private key
-    signature,    // pk, msg, sig, perhaps ctx
+    ciphertext,   // ct, ss and a private key; perhaps the cms around it, its content as data, and a cert
+    signature,    // pk, msg, sig, perhaps ctx; perhaps the cms around it, a cert, and detached content as data
     certificate,  // cert and issuer; and as pk, msg and sig, the issuer's key and what it signed
   };
   enum class Standing {
@@ -52,8 +52,11 @@ template <>
 inline constexpr auto kNames<Artifact::Kind> =
     spelled("public key", "private key", "ciphertext", "signature", "certificate");
 
-// A user's key, with every part secret. `flaw` gets what is wrong with it, if anything is.
-[[nodiscard]] Artifact private_key_artifact(std::string name, const PrivateKeyInfo& key, ByteView pkcs8,
-                                            std::string& flaw);
+struct StoredFile;
+// A user's key, with every part secret, under the file's name. The file gets what is wrong with it, if anything is.
+[[nodiscard]] Artifact private_key_artifact(const PrivateKeyInfo& key, ByteView pkcs8, StoredFile& file);
+
+// "it has 100 bytes, but ML-DSA-44 needs 2,420"
+[[nodiscard]] std::string wrong_size(const ParameterSet& set, Field field, std::size_t size);
 
 }  // namespace pqtrial

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "model/family.hpp"
+#include "formats/keys/predecessors.hpp"
 
 namespace pqtrial {
 namespace {
@@ -24,6 +24,10 @@ constexpr std::string_view kTexts[] = {"-----BEGIN",  "LS0tLS1CRUdJTi", "\"AKP\"
 constexpr const char* kEndings[] = {"key", "pem",   "der",      "crt",      "cer", "pub", "priv", "sig", "seed",
                                     "pk",  "sk",    "ct",       "p7[bcms]", "p8",  "pk8", "p12",  "pfx", "jks",
                                     "bks", "bcfks", "keystore", "jwk",      "jws", "gpg", "enc"};
+// ELF, a Java class, Mach-O, WebAssembly, Windows, Dalvik, an object archive; PNG, JPEG, GIF, PDF and web fonts.
+constexpr std::string_view kProgramsAndMedia[] = {
+    "\177ELF", "\xCA\xFE\xBA\xBE", "\xCF\xFA\xED\xFE", "\0asm"sv, "MZ\x90\0"sv, "dex\n0", "!<arch>\n",
+    "\x89PNG", "\xFF\xD8\xFF\xE0", "\xFF\xD8\xFF\xE1", "GIF8",    "%PDF-",      "wOF2",   "wOFF"};
 // In base64: a seed, and the smallest ciphertext.
 constexpr std::size_t kShortestValue = 43;
 constexpr std::size_t kLongValue = 1024;
@@ -51,11 +55,8 @@ bool holds_encoded_value(std::string_view text) {
 
 // Keys look random. Programs and most other files have many zeros.
 bool is_raw_value(ByteView bytes) {
-  const auto fits = [&](const ParameterSet& set) {
-    return set.is_standard() &&
-           std::ranges::count(std::array{set.seed_size, set.pk_size, set.sk_size, set.output_size}, bytes.size()) > 0;
-  };
-  return std::ranges::any_of(parameter_sets(), fits) && std::cmp_less(8 * std::ranges::count(bytes, 0), bytes.size()) &&
+  const bool fits = !values_of_size(bytes.size()).empty() || lookalike_of_size(bytes.size());
+  return fits && std::cmp_less(8 * std::ranges::count(bytes, 0), bytes.size()) &&
          std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte > 127; });
 }
 
@@ -63,9 +64,32 @@ bool is_raw_value(ByteView bytes) {
 
 bool der_may_hold_key(ByteView der) { return contains_any(as_text(der), kArcs); }
 
+bool has_key_ending(const std::string& name) {
+  return std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); });
+}
+
+bool is_program_or_media(ByteView bytes) {
+  return std::ranges::any_of(kProgramsAndMedia,
+                             [&](std::string_view start) { return as_text(bytes).starts_with(start); });
+}
+
+std::vector<std::pair<const ParameterSet*, Field>> values_of_size(std::size_t size) {
+  std::vector<std::pair<const ParameterSet*, Field>> values;
+  for (const ParameterSet& set : parameter_sets()) {
+    if (!set.is_standard()) continue;
+    if (size == set.sk_size) values.emplace_back(&set, Field::sk);
+    if (size == set.pk_size) values.emplace_back(&set, Field::pk);
+    if (size == set.output_size) values.emplace_back(&set, set.is_kem() ? Field::ct : Field::sig);
+    if (size == set.seed_size && set.family->traits.has_seed_keys) values.emplace_back(&set, Field::seed);
+    if (size == kSharedSecretSize && set.is_kem()) values.emplace_back(&set, Field::ss);
+  }
+  return values;
+}
+
 bool may_hold_key(const std::string& name, ByteView bytes) {
   const std::string_view raw = as_text(bytes);
-  if (std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); }) ||
+  if (is_program_or_media(bytes) || glob_matches("*.sha[0-9][0-9][0-9]", name)) return false;
+  if (has_key_ending(name) ||
       std::ranges::any_of(kStarts, [&](std::string_view start) { return raw.starts_with(start); }) ||
       der_may_hold_key(bytes) || is_raw_value(bytes)) {
     return true;

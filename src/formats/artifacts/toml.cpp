@@ -6,7 +6,9 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "formats/artifacts/sorting.hpp"
+#include "formats/artifacts/pairing.hpp"
+#include "formats/keys/predecessors.hpp"
+#include "formats/keys/text_value.hpp"
 
 namespace pqtrial {
 namespace {
@@ -16,21 +18,26 @@ using Kind = Artifact::Kind;
 using Standing = Artifact::Standing;
 
 constexpr std::size_t kMaxDescription = 4 << 20;
-constexpr std::size_t kMaxMessage = 64 << 20;
+constexpr std::uint64_t kMaxDescribed = 256 << 20;
 constexpr std::size_t kMaxContext = 255;
 constexpr std::size_t kMaxShownKey = 15;
 constexpr std::string_view kKeys[] = {"set", "pk", "sk", "seed", "ct", "ss", "msg", "sig", "ctx", "context", "prehash"};
 
+std::string_view noun_of(Field field) {
+  using enum Field;
+  static const std::map<Field, std::string_view> kNouns{
+      {pk, "public key"},    {sk, "private key"}, {seed, "private key"}, {ct, "ciphertext"},
+      {ss, "shared secret"}, {msg, "message"},    {sig, "signature"},    {ctx, "context"}};
+  return kNouns.at(field);
+}
+
 // Finds the files that a description names, and lists each of them once.
 class Surroundings {
  public:
-  Surroundings(const Entry& description, const std::vector<Entry>& entries, Inventory& inventory)
-      : description_(description), entries_(entries), inventory_(inventory) {
+  Surroundings(const Entry& description, const Contents& contents, Inventory& inventory)
+      : description_(description), contents_(contents), inventory_(inventory) {
     used.insert(description.name);
     inventory.files.push_back({valid_utf8(description.name), Fate::replayed, "description"});
-    for (const Entry& entry : entries) {
-      if (entry.bytes.data() != entry.file_bytes.data()) unpacked_[entry.file.lexically_normal()].push_back(entry.name);
-    }
   }
 
   // Messages never quote the value: someone may have pasted a key in place of a file's name.
@@ -42,19 +49,13 @@ class Surroundings {
     const std::string name = (Path(description_.name).parent_path() / given).string();
     if (const auto known = files_.find(name); known != files_.end()) return known->second;
     used.insert(name);
-    const auto entry = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
-    const Path path = (description_.file.parent_path() / given).lexically_normal();
-    if (description_.bytes.data() != description_.file_bytes.data()) {
-      if (entry != entries_.end() && entry->name == name) return files_[name] = *entry;
-    } else if (std::error_code error; std::filesystem::exists(path, error)) {
-      // From the disk as it is: a signed message may well be an archive.
-      const auto file = std::make_shared<const MappedFile>(path, kMaxMessage, MappedFile::Links::refuse);
-      size_ += file->bytes().size();
-      if (size_ > kMaxArtifactBytes) throw InputError("its files hold more than the limit of 256 MiB");
-      used.insert(unpacked_[path].begin(), unpacked_[path].end());
-      return files_[name] = {.name = name, .place = path.string(), .bytes = file->bytes(), .owner = file};
+    auto entry = description_.alone ? beside_description(name) : contents_.find(name);
+    if (!entry) {
+      throw InputError("\"{}\" must be the name of a file of at most 64 MiB, and there is no such file", value.key());
     }
-    throw InputError("\"{}\" must be the name of a file, and there is no such file", value.key());
+    size_ += entry->bytes.size();
+    if (size_ > kMaxDescribed) throw InputError("its files hold more than the limit of 256 MiB");
+    return files_[name] = *std::move(entry);
   }
 
   StoredFile& listed(const Entry& entry) {
@@ -73,11 +74,22 @@ class Surroundings {
   std::set<std::string> used;
 
  private:
+  // For a description that was named by itself, so that its folder was not read.
+  [[nodiscard]] std::optional<Entry> beside_description(const std::string& name) const {
+    std::error_code error;
+    const Path place = Path(description_.place).parent_path() / name;
+    const Path folder = std::filesystem::canonical(Path(description_.place).parent_path() / ".", error);
+    const Path path = std::filesystem::canonical(place, error);
+    if (error || *path.lexically_relative(folder).begin() == "..") return std::nullopt;
+    const auto file = std::make_shared<const MappedFile>(path, kMaxMessage);
+    return Entry{.name = name, .place = place.string(), .bytes = file->bytes(), .owner = file};
+  }
+
   const Entry& description_;
-  const std::vector<Entry>& entries_;
+  const Contents& contents_;
   Inventory& inventory_;
   std::uint64_t size_ = 0;
-  std::map<Path, std::vector<std::string>> unpacked_;
+
   std::map<std::string, Entry> files_;
   std::map<std::string, Value> values_;
   std::map<std::string, std::size_t> places_;
@@ -86,8 +98,8 @@ class Surroundings {
 // One [[artifact]] table.
 class Described {
  public:
-  Described(const Json& table, std::string name, Surroundings& around)
-      : table_(table), name_(std::move(name)), around_(around), set_(find_set(table["set"].text())) {
+  Described(const Json& table, std::string name, Surroundings& around, const ReadingOptions& options)
+      : table_(table), name_(std::move(name)), around_(around), options_(options), set_(find_set(table["set"].text())) {
     for (const Json& member : table.members()) {
       if (!std::ranges::count(kKeys, member.key())) {
         // Anything longer than a misspelt key may be a pasted secret.
@@ -112,25 +124,29 @@ class Described {
             "a private key, or a \"pk\" with a use");
   }
 
-  void add_to(Inventory& inventory, bool wanted) {
+  void add_to(Inventory& inventory) {
+    const bool wanted = std::ranges::count(options_.sets, set_) > 0;
+    const Field chief = has(Field::sig) ? Field::sig : has(Field::ct) ? Field::ct : files_.begin()->first;
+    const std::string chief_name = around_.listed(*files_.at(chief)).name;
     for (const auto& [field, entry] : files_) {
       StoredFile& file = around_.listed(*entry);
-      file.kind = name_of(field);
-      file.algorithm = {std::string(set_->oid), std::string(set_->name), set_};
-      if (wanted) file.fate = Fate::replayed;
+      file.kind = noun_of(field);
+      file.algorithm = algorithm_of(*set_);
+      if (wanted && file.fate == Fate::other_set) file.fate = Fate::replayed;
+      if (field != chief && field != Field::sk && field != Field::seed) file.used_with = chief_name;
     }
-    if (!wanted) return;
+    if (!wanted || !can_be_read()) return;
     std::optional<Artifact> key = is_private() ? std::optional{private_key()} : std::nullopt;
     const bool sound = key && key->standing != Standing::inconsistent;
     if (key) inventory.artifacts.push_back(*key);
     if (has(Field::ct) && sound) {
-      const auto ss = has(Field::ss) ? std::optional{sized(Field::ss, 32)} : std::nullopt;
-      add(key->with_ciphertext(name_ + "/ciphertext", sized(Field::ct, set_->output_size), ss), Field::ct,
-          "invalid: it does not give the stored shared secret", inventory);
+      const auto ss = has(Field::ss) ? std::optional{sized(Field::ss)} : std::nullopt;
+      add(key->with_ciphertext(name_ + "/ciphertext", sized(Field::ct), ss), Field::ct,
+          "it does not give the stored shared secret", inventory);
     }
     if (has(Field::sig) && (sound || has(Field::pk))) {
       add(signature(has(Field::pk) ? literal(public_key()) : key->parts.at(Field::pk)), Field::sig,
-          "invalid: the reference does not verify it with this key, message and context", inventory);
+          "the reference does not verify it with this key, message and context", inventory);
     }
     if (set_->is_kem() && has(Field::pk)) {
       Artifact artifact{Kind::public_key, set_, name_ + "/public-key", {{Field::pk, literal(public_key())}}};
@@ -147,23 +163,54 @@ class Described {
     if (table_.find(key) && !holds) throw InputError("\"{}\" needs {}", key, needs);
   }
 
-  [[nodiscard]] ByteView sized(Field field, std::size_t size) const {
+  // Raw, or else as hex or base64.
+  [[nodiscard]] Bytes value_in(Field field) const {
+    const ByteView bytes = files_.at(field)->bytes;
+    auto text = bytes.size() == needed(field) ? std::nullopt : read_text_value(bytes);
+    return text ? std::move(text->bytes) : to_bytes(bytes);
+  }
+
+  [[nodiscard]] std::size_t needed(Field field) const { return size_of(*set_, field).value(); }
+
+  [[nodiscard]] Bytes sized(Field field) const {
+    Bytes value = value_in(field);
+    if (value.size() == needed(field)) return value;
     const Entry& entry = *files_.at(field);
-    if (entry.bytes.size() == size) return entry.bytes;
-    throw InputError("\"{}\": {} has {} bytes, but {} needs {}, as raw bytes and not as hex or base64", name_of(field),
-                     entry.place, entry.bytes.size(), set_->name, size);
+    const bool is_utf16 = as_text(entry.bytes).starts_with("\xFF\xFE") || as_text(entry.bytes).starts_with("\xFE\xFF");
+    throw InputError("\"{}\": {}: {}{}", name_of(field), entry.place,
+                     value.size() == entry.bytes.size() ? "" : "decoded, ",
+                     is_utf16 ? "it is UTF-16. Save it as UTF-8" : wrong_size(*set_, field, value.size()));
+  }
+
+  // False if a file is locked or from before the standard. That is no fault of the description, so the run goes on.
+  bool can_be_read() {
+    for (const auto& [field, entry] : files_) {
+      if (field == Field::msg || field == Field::ctx) continue;
+      StoredFile verdict =
+          field == Field::sig || field == Field::ct || field == Field::ss ? StoredFile{} : container(field).file;
+      const bool is_raw = verdict.kind.empty() && (field == Field::sk || field == Field::sig);
+      if (const auto old = is_raw ? lookalike_of_size(value_in(field).size()) : std::nullopt) {
+        verdict.set_aside(Fate::unusable, old->why, kMakeAgain);
+      }
+      if (verdict.fate != Fate::unusable && verdict.fate != Fate::encrypted) continue;
+      const std::string name = around_.listed(*entry).name;
+      for (const auto& other : files_) around_.listed(*other.second).used_with = name;
+      around_.listed(*entry).set_aside(verdict.fate, verdict.flaw + verdict.remark, verdict.remedy);
+      around_.listed(*entry).used_with.clear();
+      return false;
+    }
+    return true;
   }
 
   // What the file holds, if that is a key or certificate in a container.
   const Found& container(Field field) {
-    const std::size_t first = found_.size();
-    sort_out(*files_.at(field), found_);
-    const Found& one = found_[first];
-    const std::string& place = files_.at(field)->place;
-    if (one.file.fate == Fate::encrypted) throw InputError("{} is encrypted: {}", place, one.file.remark);
+    std::deque<Found>& all = found_[field];
+    if (all.empty()) sort_out(*files_.at(field), options_.password, all);
     const auto is_private_key = [](const Found& block) { return block.private_key.has_value(); };
-    if ((field == Field::msg || field == Field::seed) &&
-        std::any_of(found_.begin() + first, found_.end(), is_private_key)) {
+    const auto key = std::ranges::find_if(all, is_private_key);
+    const Found& one = field == Field::sk && key != all.end() ? *key : all.front();
+    const std::string& place = files_.at(field)->place;
+    if ((field == Field::msg || field == Field::seed) && key != all.end()) {
       throw InputError("{} holds a private key in PKCS#8, which only \"sk\" may name", place);
     }
     if (field != Field::msg && !one.file.algorithm.oid.empty() && one.file.algorithm.set != set_) {
@@ -174,21 +221,22 @@ class Described {
 
   Bytes public_key() {
     const Found& one = container(Field::pk);
-    if (one.certificate) return one.certificate->key.pk;
+
     if (one.private_key) throw InputError("{} is a private key, so name it as \"sk\"", one.file.name);
-    return one.public_key ? one.public_key->pk : to_bytes(sized(Field::pk, set_->pk_size));
+    return one.public_key ? one.public_key->pk : sized(Field::pk);
   }
 
   Artifact private_key() {
     const Field field = has(Field::sk) ? Field::sk : Field::seed;
     const Found& one = container(field);
     PrivateKeyInfo key = one.private_key.value_or(PrivateKeyInfo{{.set = set_}});
-    if (has(Field::sk) && !one.private_key) key.sk = to_bytes(sized(Field::sk, set_->sk_size));
-    if (has(Field::seed)) key.seed = to_bytes(sized(Field::seed, set_->seed_size));
+    if (has(Field::sk) && !one.private_key) key.sk = sized(Field::sk);
+    if (has(Field::seed)) key.seed = sized(Field::seed);
     StoredFile& file = around_.listed(*files_.at(field));
-    Artifact artifact =
-        private_key_artifact(name_ + "/private-key", key, one.private_key ? one.der : Bytes{}, file.flaw);
-    artifact.notes = {{"file", file.name}};
+    file.container = one.file.container;
+    Artifact artifact = private_key_artifact(key, one.private_key ? one.der : Bytes{}, file);
+    artifact.name = name_ + "/private-key";
+    note_file(artifact, file);
     if (has(Field::pk) && artifact.standing != Standing::inconsistent &&
         public_key() != artifact.parts.at(Field::pk).bytes()) {
       throw InputError("{} is not the public key of {}", files_.at(Field::pk)->place, file.name);
@@ -201,12 +249,12 @@ class Described {
     container(Field::msg);
     artifact.parts = {{Field::pk, std::move(pk)},
                       {Field::msg, around_.value_of(*files_.at(Field::msg))},
-                      {Field::sig, literal(to_bytes(sized(Field::sig, set_->output_size)))},
+                      {Field::sig, literal(sized(Field::sig))},
                       {Field::ctx, has(Field::ctx) ? around_.value_of(*files_.at(Field::ctx))
                                                    : literal(to_bytes(as_bytes(table_.text_or("context"))))}};
     if (artifact.parts.at(Field::ctx).payload->size() > kMaxContext)
       throw InputError("a context has at most 255 bytes");
-    if (artifact.parts.at(Field::msg).payload->size() > kMaxMessage) throw InputError("a message has at most 64 MiB");
+
     if (const auto name = table_.find("prehash")) {
       artifact.use_prehash(find_prehash(name->text()));
       if (!artifact.prehash) throw InputError("\"prehash\" must be a name such as SHA2-512, SHA3-256 or SHAKE-256");
@@ -221,24 +269,27 @@ class Described {
 
   void add(Artifact artifact, Field field, const char* flaw, Inventory& inventory) {
     StoredFile& file = around_.listed(*files_.at(field));
-    if (artifact.standing >= Standing::inconsistent) file.flaw = flaw;
-    artifact.notes = {{"file", file.name}};
+    std::erase_if(artifact.notes, [](const Note& note) { return note.key == "file"; });
+    if (artifact.standing == Standing::invalid) note_invalid(artifact, file, flaw, options_.explain);
+    if (artifact.standing == Standing::inconsistent) file.flaw = flaw;
+    note_file(artifact, file);
     inventory.artifacts.push_back(std::move(artifact));
   }
 
   const Json& table_;
   std::string name_;
   Surroundings& around_;
+  const ReadingOptions& options_;
   const ParameterSet* set_;
   std::map<Field, const Entry*> files_;
-  std::deque<Found> found_;
+  std::map<Field, std::deque<Found>> found_;
 };
 
 }  // namespace
 
-std::set<std::string> add_described(const Entry& description, const std::vector<Entry>& entries,
-                                    const std::vector<const ParameterSet*>& sets, Inventory& inventory) {
-  Surroundings around(description, entries, inventory);
+std::set<std::string> add_described(const Entry& description, const Contents& contents, const ReadingOptions& options,
+                                    Inventory& inventory) {
+  Surroundings around(description, contents, inventory);
   std::string place = description.place;
   try {
     if (description.bytes.size() > kMaxDescription) throw InputError("it is larger than the limit of 4 MiB");
@@ -250,8 +301,7 @@ std::set<std::string> add_described(const Entry& description, const std::vector<
     std::size_t number = 0;
     for (const Json& table : top["artifact"].items()) {
       place = fmt::format("{}, artifact {}", description.place, ++number);
-      Described(table, fmt::format("{}#{}", valid_utf8(description.name), number), around)
-          .add_to(inventory, std::ranges::count(sets, find_set(table["set"].text())) > 0);
+      Described(table, fmt::format("{}#{}", valid_utf8(description.name), number), around, options).add_to(inventory);
     }
   } catch (const InputError& error) {
     throw InputError("{}: {}", place, error.what());

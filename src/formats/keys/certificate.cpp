@@ -22,6 +22,16 @@ void read_key_ids(const Element& extensions, Certificate& certificate) {
   }
 }
 
+// What all three structures have.
+std::optional<Signed> read_signed(ByteView der) {
+  const std::vector<Element> outer = members(der, {kSequence, kSequence, kBitString});
+  if (outer.size() != 3) return std::nullopt;
+  const auto algorithm = read_algorithm(outer[1].whole);
+  const auto signature = bits(outer[2]);
+  if (!algorithm || !signature) return std::nullopt;
+  return Signed{outer[0].whole, *signature, *algorithm};
+}
+
 Bytes critical_extension(std::string_view id, ByteView value) {
   return wrap(kSequence, {oid(id), wrap(kBoolean, {Bytes{0xff}}), wrap(kOctetString, {value})});
 }
@@ -41,43 +51,53 @@ Bytes issued_by(const ParameterSet& set, const reference::KeyPair& keys, std::ui
 
 }  // namespace
 
-reference::Message Certificate::message() const {
+reference::Message Signed::message() const {
   return {
       .interface = algorithm.prehash ? Interface::prehash : Interface::pure, .msg = tbs, .prehash = algorithm.prehash};
 }
 
-bool Certificate::is_signed_by(const PublicKeyInfo& issuer_key) const {
+bool Signed::is_signed_by(const PublicKeyInfo& issuer_key) const {
   return algorithm.set && algorithm.set == issuer_key.algorithm.set &&
          reference::verify(*algorithm.set, issuer_key.pk, message(), signature);
 }
 
 std::optional<Certificate> read_certificate(ByteView der) {
-  const std::vector<Element> outer = members(der, {kSequence, kSequence, kBitString});
-  if (outer.size() != 3) return std::nullopt;
-  std::vector<Element> fields = members(outer[0].whole);
+  const auto outer = read_signed(der);
+  std::vector<Element> fields = members(outer ? outer->tbs : ByteView{});
   if (!fields.empty() && fields[0].tag == kExplicit0) fields.erase(fields.begin());
   enum { serial, algorithm, issuer, validity, subject, spki };
   if (fields.size() <= spki || fields[serial].tag != kInteger) return std::nullopt;
 
-  const auto signed_with = read_algorithm(outer[1].whole);
-  const auto signature = bits(outer[2]);
   const auto key = read_spki(fields[spki].whole);
   const std::vector<Element> dates = members(fields[validity].whole);
-  if (!signed_with || !signature || !key || dates.size() != 2) return std::nullopt;
-  Certificate certificate{.der = der,
-                          .tbs = outer[0].whole,
-                          .signature = *signature,
-                          .algorithm = *signed_with,
-                          .issuer = fields[issuer].whole,
-                          .subject = fields[subject].whole,
-                          .spki = fields[spki].whole,
-                          .key = *key,
-                          .not_before = iso_time(dates[0]),
-                          .not_after = iso_time(dates[1]),
-                          .flaw = key->flaw.empty() ? signed_with->flaw : key->flaw};
-  if (!same(fields[algorithm].whole, outer[1].whole)) certificate.flaw = "two signature algorithms that differ";
+  if (!key || dates.size() != 2) return std::nullopt;
+  Certificate certificate{*outer, der, fields[subject].whole, fields[spki].whole, {}, *key};
+  certificate.issuer = fields[issuer].whole;
+  certificate.not_before = iso_time(dates[0]);
+  certificate.not_after = iso_time(dates[1]);
+  certificate.flaw = key->flaw.empty() ? outer->algorithm.flaw : key->flaw;
+  if (!same(fields[algorithm].whole, members(der)[1].whole)) certificate.flaw = "two signature algorithms that differ";
   if (fields.back().tag == kExplicit3) read_key_ids(fields.back(), certificate);
   return certificate;
+}
+
+std::optional<Request> read_request(ByteView der) {
+  const auto outer = read_signed(der);
+  const auto fields = members(outer ? outer->tbs : ByteView{}, {kInteger, kSequence, kSequence});
+  const auto key = fields.empty() ? std::nullopt : read_spki(fields[2].whole);
+  return key ? std::optional{Request{*outer, fields[2].whole, *key}} : std::nullopt;
+}
+
+std::optional<Signed> read_revocation_list(ByteView der) {
+  const auto outer = read_signed(der);
+  std::vector<Element> fields = members(outer ? outer->tbs : ByteView{});
+  if (!fields.empty() && fields[0].tag == kInteger) fields.erase(fields.begin());
+  enum { algorithm, issuer, this_update };
+  if (fields.size() <= this_update || iso_time(fields[this_update]).empty()) return std::nullopt;
+  Certificate list{*outer};
+  list.issuer = fields[issuer].whole;
+  if (fields.back().tag == kExplicit0) read_key_ids(fields.back(), list);
+  return static_cast<const Signed&>(list);
 }
 
 Bytes write_certificate(const ParameterSet& set, const reference::KeyPair& keys) {

@@ -1,27 +1,39 @@
-// X.509 certificates (RFC 5280), as far as their signatures go. Paths, names and dates are not judged.
+// X.509 certificates and revocation lists (RFC 5280), and requests (RFC 2986), as far as their signatures go. Paths,
+// names and dates are not judged.
 #pragma once
 
 #include "formats/keys/key.hpp"
 
 namespace pqtrial {
 
-// It views the bytes that it was read from.
-struct Certificate {
-  ByteView der, tbs, signature;
-  Algorithm algorithm;  // of the signature
-  ByteView issuer, subject, spki;
-  ByteView issuer_key_id, key_id;  // empty without the extension
-  PublicKeyInfo key;
-  std::string not_before, not_after;  // ISO 8601, in UTC
-  std::string_view flaw;
+// These view the bytes that they were read from.
+struct Signed {
+  ByteView tbs, signature;
+  Algorithm algorithm;             // of the signature
+  ByteView issuer, issuer_key_id;  // empty where it does not say
 
   // What the signature is over: pure or prehash, always with the empty context.
   [[nodiscard]] reference::Message message() const;
   [[nodiscard]] bool is_signed_by(const PublicKeyInfo& issuer_key) const;
 };
 
-// Empty if the DER is not a certificate.
+struct Request : Signed {
+  ByteView spki;
+  PublicKeyInfo key;
+};
+
+struct Certificate : Signed {
+  ByteView der, subject, spki;
+  ByteView key_id;  // empty without the extension
+  PublicKeyInfo key;
+  std::string not_before, not_after;  // ISO 8601, in UTC
+  std::string_view flaw;
+};
+
+// Each is empty if the DER is not that structure.
 [[nodiscard]] std::optional<Certificate> read_certificate(ByteView der);
+[[nodiscard]] std::optional<Request> read_request(ByteView der);
+[[nodiscard]] std::optional<Signed> read_revocation_list(ByteView der);
 
 // A self-signed CA certificate. It is signed deterministically.
 [[nodiscard]] Bytes write_certificate(const ParameterSet& set, const reference::KeyPair& keys);

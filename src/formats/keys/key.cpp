@@ -11,6 +11,8 @@ using der::Element;
 
 // NIST's register has the prehash identifiers in the order of the pure ones, 15 arcs further on.
 constexpr int kPrehashArcs = 15;
+constexpr int kMaxWrappers = 4;
+constexpr std::size_t kMaxLeaves = 64;
 
 std::string prehash_oid(const ParameterSet& set) {
   const std::size_t arc = set.oid.rfind('.') + 1;
@@ -38,29 +40,59 @@ bool read_standard_form(ByteView content, PrivateKeyInfo& key) {
   return !key.seed.empty() || !key.sk.empty();
 }
 
+// The values inside, whatever tags are around them.
+void add_leaves(ByteView bytes, int depth, std::vector<ByteView>& leaves) {  // NOLINT(misc-no-recursion): limited
+  constexpr std::uint8_t kConstructed = 0x20;
+  const auto element = depth < kMaxWrappers ? der::parse(bytes) : std::nullopt;
+  leaves.push_back(bytes);
+  if (!element) return;
+  if ((element->tag & kConstructed) == 0) return add_leaves(element->content, depth + 1, leaves);
+  ByteView rest = element->content;
+  for (auto member = der::first_of(rest); member && leaves.size() < kMaxLeaves; member = der::first_of(rest)) {
+    add_leaves(member->whole, depth + 1, leaves);
+    rest = rest.subspan(member->whole.size());
+  }
+}
+
+std::string_view wrapper_of(ByteView content, const PrivateKeyInfo& key) {
+  if (!key.pk.empty() && key.seed.empty()) return "an expanded key with the public key appended";
+  if (same(content, key.seed)) return "a bare seed with no tag";
+  if (same(content, key.sk)) return "a bare expanded key with no tag";
+  if (same(content, concat({key.seed, key.sk}))) return "a seed and an expanded key joined with no tags";
+  if (content[0] == der::kOctetString) {
+    const bool is_seed = same(der::parse(content)->content, key.seed);
+    return is_seed ? "a seed tagged as an OCTET STRING, not as [0]" : "a key in a second OCTET STRING";
+  }
+  if (content[0] == (der::kOctetString | 0x20)) return "a key wrapped in a constructed OCTET STRING";
+  if (content[0] != der::kSequence) return "a key wrapped in another tag than the standard's";
+  return key.seed.empty() || key.sk.empty()
+             ? "a single key wrapped in a SEQUENCE"
+             : "a SEQUENCE that wraps the seed and the key in other tags than OCTET STRING";
+}
+
 // What libraries wrote before the RFCs. Returns the flaw.
 std::string_view read_older_form(ByteView content, PrivateKeyInfo& key) {
   const ParameterSet& set = *key.algorithm.set;
-  const auto element = der::parse(content);
-  const bool wrapped = element && element->tag == der::kOctetString;
-  for (const bool inner : {false, true}) {
-    if (inner && !wrapped) break;
-    const ByteView bytes = inner ? element->content : content;
-    if (bytes.size() == set.seed_size) {
-      key.seed = to_bytes(bytes);
-      return inner ? "a seed tagged as an OCTET STRING, not as [0]" : "a bare seed with no tag";
-    }
-    if (bytes.size() == set.sk_size) {
-      key.sk = to_bytes(bytes);
-      return inner ? "a key in a second OCTET STRING" : "a bare expanded key with no tag";
-    }
+  std::vector<ByteView> leaves;
+  add_leaves(content, 0, leaves);
+  PrivateKeyInfo older;
+  for (const ByteView bytes : leaves) {
+    if (bytes.size() == set.seed_size && older.seed.empty()) older.seed = to_bytes(bytes);
+    if (bytes.size() == set.sk_size) older.sk = to_bytes(bytes);
     if (bytes.size() == set.sk_size + set.pk_size) {
-      key.sk = to_bytes(bytes.first(set.sk_size));
-      key.pk = to_bytes(bytes.last(set.pk_size));
-      return "an expanded key with the public key appended";
+      older.sk = to_bytes(bytes.first(set.sk_size));
+      older.pk = to_bytes(bytes.last(set.pk_size));
+    } else if (bytes.size() == set.seed_size + set.sk_size && set.family->traits.has_seed_keys) {
+      older.seed = to_bytes(bytes.first(set.seed_size));
+      older.sk = to_bytes(bytes.last(set.sk_size));
     }
   }
-  return "a private key in no known form";
+  // A list of a key's parts, as in the drafts, has some of a seed's size.
+  const bool is_list = older.sk.empty() && std::ranges::count(leaves, set.seed_size, &ByteView::size) > 1;
+  if (is_list || (older.seed.empty() && older.sk.empty())) return "a private key in no known form";
+  std::tie(key.seed, key.sk) = std::tie(older.seed, older.sk);
+  if (!older.pk.empty()) key.pk = older.pk;
+  return wrapper_of(content, older);
 }
 
 std::string_view self_check(const ParameterSet& set, ByteView sk) {
@@ -74,6 +106,8 @@ KeyForm PrivateKeyInfo::form() const {
   if (!algorithm.set->family->traits.has_seed_keys) return KeyForm::library_default;
   return sk.empty() ? KeyForm::seed : seed.empty() ? KeyForm::expanded : KeyForm::both;
 }
+
+Algorithm algorithm_of(const ParameterSet& set) { return {std::string(set.oid), std::string(set.name), &set}; }
 
 std::optional<Algorithm> read_algorithm(ByteView der) {
   const std::vector<Element> parts = der::members(der, {der::kOid});
@@ -112,7 +146,10 @@ std::optional<PrivateKeyInfo> read_pkcs8(ByteView der) {
   const auto algorithm = parts.empty() ? std::nullopt : read_algorithm(parts[1].whole);
   if (!algorithm) return std::nullopt;
   PrivateKeyInfo key{.algorithm = *algorithm, .flaw = algorithm->flaw};
-  if (!algorithm->set) return key;
+  if (!algorithm->set) {
+    key.size = der::parse(parts[2].content).value_or(parts[2]).content.size();
+    return key;
+  }
 
   // RFC 5958, section 2.
   auto rest = std::span(parts).subspan(3);
@@ -125,17 +162,6 @@ std::optional<PrivateKeyInfo> read_pkcs8(ByteView der) {
   if (!pk && !rest.empty()) key.flaw = "a malformed public key or an unknown field after the private key";
   if (!read_standard_form(parts[2].content, key)) key.flaw = read_older_form(parts[2].content, key);
   return key;
-}
-
-bool is_encrypted_key(ByteView der) {
-  const auto pkcs8 = der::members(der, {der::kSequence, der::kOctetString});
-  const auto pkcs12 = der::members(der, {der::kInteger, der::kSequence});
-  const auto starts = [](const Element& identifier, std::string_view arcs) {
-    const auto algorithm = read_algorithm(identifier.whole);
-    return algorithm && algorithm->oid.starts_with(arcs);
-  };
-  return (pkcs8.size() == 2 && starts(pkcs8[0], "1.2.840.113549.1.")) ||
-         (!pkcs12.empty() && starts(pkcs12[1], "1.2.840.113549.1.7."));
 }
 
 OpenedKey open_key(const PrivateKeyInfo& key) {

@@ -19,9 +19,16 @@ struct KeyCodec {
     std::vector<std::int64_t> offsets;
   };
 
+  // A version from before the standard. It has sizes only where they are not the set's.
+  struct Predecessor {
+    std::string_view name, set, oid;
+    std::size_t sk_size = 0, output_size = 0;
+  };
+
   std::string_view failed_check;  // what is wrong with an expanded key that fails check_sk
   std::vector<Inconsistent> inconsistent_keys;
   const Prehash* (*paired_prehash)(const ParameterSet&) = nullptr;  // of a set's second identifier
+  std::vector<Predecessor> predecessors;
 };
 
 struct Algorithm {
@@ -42,17 +49,17 @@ struct PrivateKeyInfo {
   Algorithm algorithm;
   Bytes seed, sk, pk;  // those that it holds
   std::string_view flaw;
+  std::size_t size = 0;  // under another algorithm's identifier: of the key, without a wrapper
 
   // A family's only form counts as `library_default`.
   [[nodiscard]] KeyForm form() const;
 };
 
+[[nodiscard]] Algorithm algorithm_of(const ParameterSet& set);
 // Each is empty if the DER is not that structure.
 [[nodiscard]] std::optional<Algorithm> read_algorithm(ByteView der);
 [[nodiscard]] std::optional<PublicKeyInfo> read_spki(ByteView der);
 [[nodiscard]] std::optional<PrivateKeyInfo> read_pkcs8(ByteView der);
-// EncryptedPrivateKeyInfo, or PKCS#12.
-[[nodiscard]] bool is_encrypted_key(ByteView der);
 
 struct OpenedKey {
   reference::KeyPair keys;

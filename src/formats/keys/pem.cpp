@@ -1,5 +1,6 @@
 #include "formats/keys/pem.hpp"
 
+#include <fmt/core.h>
 #include <openssl/pem.h>
 
 #include <algorithm>
@@ -9,8 +10,7 @@ namespace pqtrial::pem {
 namespace {
 
 constexpr std::string_view kBegin = "-----BEGIN ";
-// A hundred times the largest certificate that pqtrial can use.
-constexpr std::size_t kMaxBlock = 8 << 20;
+constexpr std::size_t kMaxBlock = 64 << 20;
 constexpr std::size_t kMaxBlocks = 20'001;
 
 using Stream = std::unique_ptr<BIO, decltype(&BIO_vfree)>;
@@ -26,6 +26,8 @@ Block read_block(std::string_view given) {
   long size = 0;
   if (PEM_read_bio(stream.get(), &label, &headers, &data, &size) != 1) return {};
   Block block{label, {data, data + size}, std::string_view(headers).find("ENCRYPTED") != std::string_view::npos};
+  const std::string end = fmt::format("-----END {}-----", label);
+  block.text = as_bytes(given.substr(0, given.find(end) + end.size()));
   OPENSSL_free(label);
   OPENSSL_free(headers);
   OPENSSL_free(data);

@@ -9,6 +9,7 @@ struct Block {
   std::string label;
   Bytes der;               // empty if the block is damaged
   bool encrypted = false;  // in the old way, by headers
+  ByteView text;           // of a block that is whole: from its first dash to its last
 };
 
 // Text around the blocks, a byte-order mark and CRLF make no difference. None if `text` is not PEM.

@@ -19,9 +19,9 @@ void append_field(std::string& out, std::string_view raw) {
   if (quoted) out += '"';
 }
 
-void append_row(std::string& out, std::initializer_list<std::string_view> fields) {
+void append_row(std::string& out, const std::vector<std::string_view>& fields) {
   for (const std::string_view& field : fields) {
-    if (&field != fields.begin()) out += ',';
+    if (&field != fields.data()) out += ',';
     append_field(out, field);
   }
   out += "\r\n";
@@ -45,19 +45,45 @@ std::string timing_rows(const bench::Results& results) {
   return out;
 }
 
+// The table of a replay of files, in the columns after a record's.
+void append_files(std::string& out, const FileTable& table) {
+  for (const FileRow& row : table.rows) {
+    for (std::size_t i = 0; i < row.results.size(); ++i) {
+      const FileResult& result = row.results[i];
+      append_row(out, {"", "", "", "", table.libraries[i]->label, "", "", "", "", result.reason, row.name,
+                       name_of(result.state), result.remedy});
+    }
+  }
+}
+
 }  // namespace
 
 void csv_report(const Bundle& bundle, const bench::Results* timings,
                 const std::function<void(std::string_view)>& emit) {
   if (timings) return emit(timing_rows(*timings));
   std::string out;
-  append_row(out, {"id", "suite", "set", "impl", "consumer", "outcome", "class", "rule", "clause", "reason"});
+  const Usability usability = bundle.plan().command == "replay" ? usability_of(bundle) : Usability{};
+  std::vector<std::string_view> head{"id",      "suite", "set",  "impl",   "consumer",
+                                     "outcome", "class", "rule", "clause", "reason"};
+  if (usability.of_files) head.insert(head.end(), {"file", "result", "remedy"});
+  append_row(out, head);
+  append_files(out, usability.table);
   bundle.for_each_record([&](const Record& record) {
     const auto& [c, judgement] = record;
-    append_row(
-        out, {c.id, c.suite, c.set->name, c.impls.front()->label, c.impls.size() > 1 ? c.impls.back()->label : "",
-              outcome_of(judgement.verdict), is_failure(judgement.verdict) ? name_of(judgement.verdict) : "", c.rule.id,
-              c.rule.clause, judgement.reason});
+    const std::string file = usability.of_files ? file_of(c) : "";
+    std::vector<std::string_view> fields{c.id,
+                                         c.suite,
+                                         c.set->name,
+                                         c.impls.front()->label,
+                                         c.impls.size() > 1 ? std::string_view(c.impls.back()->label) : "",
+                                         outcome_of(judgement.verdict),
+                                         is_failure(judgement.verdict) ? name_of(judgement.verdict) : "",
+                                         c.rule.id,
+                                         c.rule.clause,
+                                         judgement.reason,
+                                         file};
+    fields.resize(head.size());
+    append_row(out, fields);
     if (out.size() > kPieceBytes) emit(std::exchange(out, {}));
   });
   emit(out);

@@ -29,10 +29,9 @@ std::string inventory_json(const Inventory& inventory) {
   JsonWriter json(text, 1);
   json.array();
   for (const StoredFile& file : inventory.files) {
-    json.object().member("file", file.name).member("fate", name_of(file.fate)).optional("kind", file.kind);
+    json.object().member("file", file.name).member("fate", name_of(file.fate));
     json.optional("oid", file.algorithm.oid).optional("algorithm", file.algorithm.name);
-    json.optional("flaw", file.flaw).optional("remark", file.remark).optional("sha256", file.sha256);
-    json.optional("not_before", file.not_before).optional("not_after", file.not_after);
+    for (const auto& [key, member] : kFileTexts) json.optional(key, file.*member);
     if (file.fate == StoredFile::Fate::unknown) json.member("may_hold_key", file.may_hold_key);
     json.end_object();
   }

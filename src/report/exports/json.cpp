@@ -47,6 +47,20 @@ void write_answer(JsonWriter& json, const Answer& answer) {
   json.end_array();
 }
 
+void write_files(JsonWriter& json, const FileTable& table) {
+  json.key("files").array();
+  for (const FileRow& row : table.rows) {
+    json.object().member("file", row.name).optional("holds", row.holds).key("results").array();
+    for (std::size_t i = 0; i < row.results.size(); ++i) {
+      const FileResult& result = row.results[i];
+      json.object().member("impl", table.libraries[i]->label).member("result", name_of(result.state));
+      json.optional("reason", result.reason).optional("remedy", result.remedy).end_object();
+    }
+    json.end_array().end_object();
+  }
+  json.end_array();
+}
+
 void write_ratio(JsonWriter& json, const bench::Quotient& quotient) {
   json.member("ratio", quotient.value);
   if (quotient.interval) json.member("low", quotient.interval->low).member("high", quotient.interval->high);
@@ -110,6 +124,19 @@ void write_library(JsonWriter& json, const Implementation& impl, const Counts& c
   json.end_array().end_object();
 }
 
+void write_file_component(JsonWriter& json, const FileTable& table, const FileRow& row) {
+  json.object()
+      .member("type", "file")
+      .member("name", row.name)
+      .optional("description", row.holds)
+      .key("properties")
+      .array();
+  for (std::size_t i = 0; i < row.results.size(); ++i) {
+    write_property(json, "result:" + table.libraries[i]->label, row.results[i].in_full());
+  }
+  json.end_array().end_object();
+}
+
 void write_algorithm(JsonWriter& json, const ParameterSet& set) {
   json.object().member("type", "cryptographic-asset").member("bom-ref", set.name).member("name", set.name);
   if (set.is_draft()) json.member("description", fmt::format("A draft, and no standard: {}", set.family->document));
@@ -164,6 +191,7 @@ std::string json_report(const View& view) {
   }
   json.end_array();
   if (view.timings) write_timings(json, *view.timings);
+  if (view.files()) write_files(json, *view.files());
   json.end_object();
   return printable_json(std::move(text));
 }
@@ -196,6 +224,9 @@ std::string cyclonedx_report(const View& view) {
   json.end_array().end_object().key("components").array();
   for (const Implementation& impl : plan.implementations) write_library(json, impl, counts[&impl]);
   for (const ParameterSet* set : sets) write_algorithm(json, *set);
+  if (const FileTable* table = view.files()) {
+    for (const FileRow& row : table->rows) write_file_component(json, *table, row);
+  }
   json.end_array().key("dependencies").array();
   for (const Implementation& impl : plan.implementations) {
     json.object().member("ref", "library:" + impl.label).list("provides", provided[&impl]).end_object();

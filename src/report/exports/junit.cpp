@@ -40,10 +40,24 @@ std::vector<Test> findings(const View& view) {
   return tests;
 }
 
+// A file that stands against the answer has a failing test already, as a finding or another reason.
+void add_files(const FileTable& table, std::vector<Test>& tests) {
+  for (const FileRow& row : table.rows) {
+    for (std::size_t i = 0; i < row.results.size(); ++i) {
+      const FileResult& result = row.results[i];
+      const std::string words = result.in_full();
+      const bool works = result.state == FileResult::State::works;
+      tests.push_back(
+          {"files." + table.libraries[i]->label, row.name, works ? State::passed : State::skipped, "", words, words});
+    }
+  }
+}
+
 }  // namespace
 
 std::string junit_report(const View& view) {
   std::vector<Test> tests = findings(view);
+  if (view.files()) add_files(*view.files(), tests);
   for (const Cell& cell : view.tally.cells()) {
     const auto has_fault = [&](Verdict verdict) { return cell.counts[verdict] > 0 && is_fault(verdict, view.plan); };
     if (std::ranges::any_of(all_of<Verdict>(), has_fault)) continue;

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "report/reports.hpp"
+#include "report/text/listing.hpp"
 #include "report/text/table.hpp"
 
 namespace pqtrial {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::size_t kMaxFindings = 100;
 constexpr std::size_t kMaxGaps = 100;
+constexpr std::size_t kMaxFiles = 200;
 
 std::string escaped(std::string_view raw) {
   const std::string text = printable(clipped(trimmed(raw)));
@@ -61,6 +63,14 @@ std::string verdicts_section(const Answer& answer) {
          (answer.left_out.empty() ? "" : "Left out for all: " + escaped(joined(answer.left_out, "; ")) + ".\n\n");
 }
 
+std::string files_section(const View& view) {
+  std::string text = "## Files\n\n" + table_of(results_table(*view.files(), kMaxFiles, true), SIZE_MAX) +
+                     the_rest(view.files()->rows.size(), kMaxFiles);
+  for (const std::string& sentence : census_of(view.usability->files, view.plan.created))
+    text += escaped(sentence) + "\n\n";
+  return text;
+}
+
 std::string findings_section(const View& view) {
   std::string text;
   for (const Finding& finding : first_few(kMaxFindings, view.findings)) {
@@ -108,8 +118,9 @@ std::string markdown_report(const View& view) {
         {impl.label, impl.library + ' ' + impl.version, impl.fingerprint().substr(0, 12), remarks_on(impl)});
   }
   return fmt::format("# pqtrial: {}\n\n{}\n\n", view.answer.result, escaped(view.answer.sentence)) +
-         verdicts_section(view.answer) + reasons_section(view.answer) + findings_section(view) + timings(view) +
-         "## What was tried\n\n" + table_of(libraries, 4) + table_of(suite_table(view.tally), 1) + not_covered(view) +
+         verdicts_section(view.answer) + (view.files() ? files_section(view) : "") + reasons_section(view.answer) +
+         findings_section(view) + timings(view) + "## What was tried\n\n" + table_of(libraries, 4) +
+         table_of(suite_table(view.tally), 1) + not_covered(view) +
          fmt::format("All counts are measured. {}\n", kDisclaimer);
 }
 

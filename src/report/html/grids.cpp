@@ -43,7 +43,7 @@ Breaks breaks_in(const View& view) {
   if (!view.usability) return breaks;
   for (const auto& [impl, consumer] : view.usability->consumers) {
     for (const auto& [name, entry] : consumer.unusable)
-      if (entry.set) add(entry.producer, impl, entry.set, name, entry.reason);
+      if (entry.first.set) add(entry.first.producer, impl, entry.first.set, name, entry.first.reason);
   }
   return breaks;
 }

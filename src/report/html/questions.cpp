@@ -51,41 +51,50 @@ void write_comparison(Markup& html, const Comparison& comparison) {
   html("</div></div></section>\n");
 }
 
-void write_consumer(Markup& html, Impl impl, const Usability::Consumer& consumer, bool of_files) {
-  const std::string_view noun = of_files ? "file" : "artifact";
-  html("<h3>{} uses {}{}{}</h3>", impl->label, counted(consumer.usable, noun),
+void write_consumer(Markup& html, Impl impl, const Usability::Consumer& consumer) {
+  html("<h3>{} uses {}{}{}</h3>", impl->label, counted(consumer.usable, "artifact"),
        consumer.bare > 0 ? " (" + with_commas(consumer.bare) + " only without the container)" : "",
        consumer.unusable.empty() ? "" : ", and cannot use these");
   if (consumer.unusable.empty()) return;
   html(R"(<table class="list stacked unusable"><tbody>)");
   const std::size_t left = html.some(consumer.unusable, kShortListBytes, [&](const auto& named) {
     const auto& [name, entry] = named;
-    html("<tr><th>{}{}</th><td>{}</td></tr>\n", of_files ? "" : with_commas(entry.count) + " of ", clipped(name),
-         clipped(entry.reason));
+    html("<tr><th>{} of {}</th><td>{}</td></tr>\n", with_commas(entry.count), clipped(name),
+         clipped(entry.first.reason));
   });
   html("</tbody></table>");
   write_left_out(html, left, "more row", kJsonReport);
 }
 
-void write_census(Markup& html, const FileCensus& census) {
-  for (const auto& [fate, count, details] : census.fates) {
-    const std::string title = counted(count, "file") + ": " + std::string(fate);
-    details.empty() ? html("<h3>{}</h3>", title) : write_listing(html, listing_of(title, details));
-  }
-  if (!census.dates.empty()) html("<p>{}</p>", census.dates);
-  write_listing(html, listing_of("What is wrong with the files themselves", census.flaws));
+void write_files(Markup& html, const Plan& plan, const Usability& usability) {
+  const FileTable& table = usability.table;
+  html(R"(<div class="wide"><table class="list files"><thead><tr><th>File</th>)");
+  for (const Impl library : table.libraries) html("<th>{}</th>", library->label);
+  html("</tr></thead><tbody>");
+  const std::size_t left = html.some(table.rows, 8 * kShortListBytes, [&](const FileRow& row) {
+    html("<tr><th>{}<br><small>{}</small></th>", clipped(row.name), clipped(row.holds));
+    for (const FileResult& result : row.results) {
+      html(R"(<td><b class="{}">{}</b><br><small>{}</small></td>)",
+           spelled("pass", "lenient", "fail").at(static_cast<std::size_t>(result.state)), name_of(result.state),
+           clipped(result.in_words()));
+    }
+    html("</tr>\n");
+  });
+  html("</tbody></table></div>");
+  write_left_out(html, left, "more file", kJsonReport);
+  for (const std::string& sentence : census_of(usability.files, plan.created)) html("<p>{}</p>", clipped(sentence));
+  write_listing(html, listing_of("What is wrong with the files themselves", flaws_of(usability.files)));
 }
 
 void write_replay(Markup& html, const Plan& plan, const Usability& usability) {
   html(R"(<section id="replay"><h2>What each library can use</h2>)");
-  const std::size_t left = html.some(plan.implementations, 2 * kShortListBytes, [&](const Implementation& impl) {
-    if (impl.role == Implementation::Role::subject && usability.consumers.contains(&impl))
-      write_consumer(html, &impl, usability.consumers.at(&impl), usability.of_files);
-  });
-  write_left_out(html, left, "more implementation", kJsonReport);
   if (usability.of_files) {
-    html("<h2>What became of the {}</h2>", counted(usability.files.size(), "file"));
-    write_census(html, census_of(usability.files, plan.created));
+    write_files(html, plan, usability);
+  } else {
+    const std::size_t left = html.some(plan.implementations, 2 * kShortListBytes, [&](const Implementation& impl) {
+      if (usability.consumers.contains(&impl)) write_consumer(html, &impl, usability.consumers.at(&impl));
+    });
+    write_left_out(html, left, "more implementation", kJsonReport);
   }
   html("</section>\n");
 }

@@ -31,20 +31,11 @@ inline constexpr std::string_view kBreaks = "BREAKS";
 // Where the --expect file and the run differ.
 [[nodiscard]] std::vector<Listing> expectation_listings(const Answer& answer, const Plan& plan);
 
-// What became of the files of a replay.
-struct FileCensus {
-  struct Share {
-    std::string_view fate;
-    std::uint64_t count;
-    std::vector<std::string> details;
-  };
-
-  std::vector<Share> fates;
-  std::string dates;  // a sentence on the certificates' validity, if there are any
-  std::vector<std::string> flaws;
-};
-
-// `now` is in ISO 8601.
-[[nodiscard]] FileCensus census_of(const std::vector<StoredFile>& files, std::string_view now);
+// For a replay of files. Row 0 is the head.
+[[nodiscard]] Table results_table(const FileTable& files, std::size_t most_rows, bool with_reasons);
+// Sentences on the files that the table leaves out, and on the certificates' dates. `now` is in ISO 8601.
+[[nodiscard]] std::vector<std::string> census_of(const std::vector<StoredFile>& files, std::string_view now);
+// What is wrong with the files themselves.
+[[nodiscard]] std::vector<std::string> flaws_of(const std::vector<StoredFile>& files);
 
 }  // namespace pqtrial

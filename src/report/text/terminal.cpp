@@ -117,14 +117,15 @@ std::string terminal_report(const View& view, const TextStyle& style) {
   // In the order of Answer::Kind.
   constexpr std::array kColours{Colour::green, Colour::yellow, Colour::red};
   const std::string result(answer.result);
-  const std::string end = format_listings(expectation_listings(answer, view.plan)) + reasons(answer, style) +
-                          ways_on(view, style) +
+  const std::string end = format_listings(expectation_listings(answer, view.plan)) +
+                          (view.files() ? "" : reasons(answer, style)) + ways_on(view, style) +
                           style.painted(kColours[static_cast<std::size_t>(answer.kind)], result) +
                           printable_line(answer.sentence.substr(result.size()));
   const std::string ranking = view.timings ? format_sections({bench_ranking(view.plan, *view.timings)}) : "";
+  const std::string files = view.files() ? files_text(*view.usability, view.plan.created, style) : "";
   const std::size_t used = std::ranges::count(verdicts + ranking + end, '\n');
   const std::size_t room = style.verbose ? SIZE_MAX : kScreenLines - std::min(used, kScreenLines);
-  return verdicts + finding_lines(view, style, room) + ranking + all_tables + end;
+  return verdicts + files + finding_lines(view, style, room) + ranking + all_tables + end;
 }
 
 std::string list_of_findings(const std::vector<Finding>& findings, const std::string& folder) {

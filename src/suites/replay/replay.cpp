@@ -41,13 +41,16 @@ Rule rule_for(const Artifact& artifact) {
   if (artifact.has(Field::spki)) rule.cites = &Clauses::spki;
   if (artifact.has(Field::pkcs8)) rule.cites = &Clauses::pkcs8;
   if (artifact.has(Field::cert)) rule.cites = &Clauses::certificates;
+  if (artifact.has(Field::cms)) rule.cites = &Clauses::cms;
   return rule;
 }
 
 // The field that holds the artifact's container, if it has one.
 std::optional<std::pair<Field, Feature>> container_of(const Artifact& artifact) {
-  for (const auto& container : {std::pair{Field::spki, Feature::spki}, std::pair{Field::pkcs8, Feature::pkcs8},
-                                std::pair{Field::cert, Feature::x509_verify}}) {
+  const Feature cms = artifact.set->is_kem() ? Feature::cms_decrypt : Feature::cms_verify;
+  for (const auto& container :
+       {std::pair{Field::cms, cms}, std::pair{Field::spki, Feature::spki}, std::pair{Field::pkcs8, Feature::pkcs8},
+        std::pair{Field::cert, Feature::x509_verify}}) {
     if (artifact.has(container.first)) return container;
   }
   return std::nullopt;
@@ -75,6 +78,7 @@ class Consumption {
         consumer_(consumer),
         checker_(checker),
         bare_(gets_bare(artifact_, consumer)),
+        gets_key_file_(artifact_.has(Field::pkcs8) && (!bare_ || consumer->can(set_.family, Feature::pkcs8))),
         parts_(artifact_.parts),
         c_("replay", set_, {stored.producer, consumer}, artifact_.name, rule_for(artifact_)) {
     c_.notes = artifact_.notes;
@@ -102,6 +106,9 @@ class Consumption {
  private:
   [[nodiscard]] bool has(Field field) const { return parts_.contains(field); }
   [[nodiscard]] Input part(Field field) const { return {field, parts_.at(field)}; }
+  [[nodiscard]] std::optional<Value> optional(Field field) const {
+    return has(field) ? std::optional{parts_.at(field)} : std::nullopt;
+  }
   [[nodiscard]] Value randomness() const {
     return generated(plan_.seed, "replay/" + artifact_.name, set_.randomness_size);
   }
@@ -109,7 +116,7 @@ class Consumption {
   [[nodiscard]] Input public_key() const { return part(has(Field::spki) && !bare_ ? Field::spki : Field::pk); }
 
   Input private_key() {
-    if (has(Field::pkcs8) && !bare_) return part(Field::pkcs8);
+    if (gets_key_file_) return part(Field::pkcs8);
     const bool by_seed = has(Field::seed) && artifact_.standing != Standing::inconsistent &&
                          !(has(Field::sk) && consumer_->can(set_.family, Feature::key_expanded));
     return by_seed ? private_key_from_seed(c_, consumer_, parts_.at(Field::seed))
@@ -129,7 +136,7 @@ class Consumption {
     if (artifact_.standing == Standing::invalid) {
       return c_.accept(consumer_, std::move(call), kBroken, "the reference refuses it too: the artifact is at fault");
     }
-    if (artifact_.standing == Standing::standard || bare_)
+    if (artifact_.standing == Standing::standard || (bare_ && !gets_key_file_))
       return accept_message(c_, consumer_, std::move(call), kBroken);
     return c_.accept(consumer_, std::move(call), Verdict::not_applicable,
                      artifact_.prehash ? "refuses keys or certificates with a prehash identifier, as it may"
@@ -161,6 +168,11 @@ class Consumption {
       parts_[Field::ct] = keep(sent.ct);
       parts_[Field::ss] = keep(sent.ss);
     }
+    if (has(Field::cms) && !bare_) {
+      const StepRef got =
+          consume(formats::decrypt_cms(parts_.at(Field::cms), parts_.at(Field::pkcs8), optional(Field::cert)));
+      return c_.expect_equal(got[Field::data], parts_.at(Field::data), kBroken);
+    }
     const StepRef got = consume(call::decaps(private_key(), parts_.at(Field::ct)));
     if (artifact_.standing == Standing::invalid) {
       c_.expect_equal(got[Field::ss], parts_.at(Field::ss), kBroken,
@@ -183,19 +195,29 @@ class Consumption {
               "it takes the key, but the reference does not verify what it signs");
   }
 
+  // With the first bit of the signature as it is, or changed.
+  [[nodiscard]] Call verification(bool changed) const {
+    const auto at = [&](Field field, std::size_t offset) {
+      return changed ? edited(parts_.at(field), Edit::flip(static_cast<std::int64_t>(offset), 1)) : parts_.at(field);
+    };
+    if (!has(Field::cms) || bare_) return call::verify(public_key(), message(parts_.at(Field::msg)), at(Field::sig, 0));
+    // BER may cut a signature into pieces.
+    const std::string_view start = as_text(parts_.at(Field::sig).payload->bytes()).substr(0, 16);
+    const std::size_t offset = as_text(parts_.at(Field::cms).payload->bytes()).rfind(start);
+    return formats::verify_cms(at(Field::cms, offset), parts_.at(Field::cert), optional(Field::data));
+  }
+
   void verify() {
-    const StepRef step = consume(
-        has(Field::cert) && !bare_ ? formats::verify_certificate(parts_.at(Field::cert), parts_.at(Field::issuer))
-                                   : call::verify(public_key(), message(parts_.at(Field::msg)), parts_.at(Field::sig)));
+    const bool takes_certificate = artifact_.kind == Kind::certificate && !bare_;
+    const StepRef step =
+        consume(takes_certificate ? formats::verify_certificate(parts_.at(Field::cert), parts_.at(Field::issuer))
+                                  : verification(false));
     // What was never valid must not pass, whichever way the consumer answers.
     if (artifact_.standing == Standing::invalid) {
       c_.checks.push_back({.kind = Check::Kind::refused, .otherwise = Verdict::accepted_invalid, .step = step.index});
-    } else if (!has(Field::cert) || bare_) {
+    } else if (!takes_certificate) {
       // A verifier that accepts anything has not used the signature. A certificate has a case of its own for this.
-      const Value changed = edited(parts_.at(Field::sig), Edit::flip(0, 1));
-      const StepRef control =
-          c_.add(consumer_, formats::in_encoding(call::verify(public_key(), message(parts_.at(Field::msg)), changed),
-                                                 artifact_.encoding));
+      const StepRef control = c_.add(consumer_, formats::in_encoding(verification(true), artifact_.encoding));
       c_.checks.push_back(
           {.kind = Check::Kind::refused, .otherwise = Verdict::accepted_invalid, .step = control.index});
     }
@@ -205,20 +227,27 @@ class Consumption {
   const Artifact& artifact_;
   const ParameterSet& set_;
   Impl consumer_, checker_;
-  bool bare_;
+  bool bare_, gets_key_file_;
   std::map<Field, Value> parts_;
   Case c_;
 };
 
 }  // namespace
 
-void replay_groups(const Plan& plan, Impl checker, std::vector<Stored> stored, Schedule& schedule) {
+std::vector<Case> replay_cases(const Plan& plan, const Stored& stored, Impl consumer, Impl checker) {
+  std::vector<Case> cases;
+  Consumption(plan, stored, consumer, checker).add_to(cases);
+  return cases;
+}
+
+void replay_groups(const Plan& plan, Impl checker, std::vector<Stored> stored, Schedule& schedule,
+                   const FormsRead& forms) {
   const std::vector<Impl> consumers = subjects(plan);
   for (const Impl consumer : consumers) {
     if (std::ranges::any_of(stored, [&](const Stored& one) { return gets_bare(one.artifact, consumer); })) {
       schedule.omit(
-          "replay: where {} has no parser for a key file or certificate, it got the bare key or "
-          "signature inside.",
+          "replay: where {} has no parser for a key file, certificate or CMS message, it got the bare key, signature "
+          "or ciphertext inside.",
           consumer->label);
     }
   }
@@ -233,11 +262,17 @@ void replay_groups(const Plan& plan, Impl checker, std::vector<Stored> stored, S
       cost += cost_on(consumers, set, costliest_op(end->artifact));
     }
     const auto some = std::make_shared<std::vector<Stored>>(std::move_iterator(first), std::move_iterator(end));
-    const auto build = [&plan, consumers, checker, some] {
+    const auto build = [&plan, consumers, checker, some, forms] {
       std::vector<Case> cases;
       for (Stored& one : *some) {
         if (one.prepare) one.prepare(one.artifact);
-        for (const Impl consumer : consumers) Consumption(plan, one, consumer, checker).add_to(cases);
+        for (const Impl consumer : consumers) {
+          const auto reads = forms.find({consumer, one.artifact.set});
+          for (Case& c : replay_cases(plan, one, consumer, checker)) {
+            if (reads != forms.end() && !c.note("form").empty()) c.notes.push_back({"reads", reads->second});
+            cases.push_back(std::move(c));
+          }
+        }
       }
       return cases;
     };

@@ -210,7 +210,7 @@ std::vector<Stored> stored_in(const Inventory& inventory, Plan& plan, Schedule& 
   for (const StoredFile& file : inventory.files) {
     ++fates[file.fate];
     if (file.fate == StoredFile::Fate::replayed) schedule.inputs.push_back({file.name, file.sha256});
-    if (file.flaw.empty()) continue;
+    if (file.flaw.empty() || !file.algorithm.set) continue;
     findings.push_back(not_applicable("replay", *file.algorithm.set, {producer}, file.name, file.flaw));
     findings.back().notes = {{"file", file.name}};
   }
