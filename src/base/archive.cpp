@@ -14,12 +14,8 @@ namespace {
 // Keeps every file, and refuses all for any obstacle.
 class StrictWalk final : public Walk {
  public:
-  StrictWalk(Path root, std::uint64_t limit, MappedFile::Links links, Hidden hidden)
-      : Walk({.file_limit = limit, .keeps_all = true}),
-        root_(std::move(root)),
-        links_(links),
-        hidden_(hidden),
-        limit_(limit) {}
+  StrictWalk(Path root, std::uint64_t limit)
+      : Walk({.file_limit = limit, .keeps_all = true}), root_(std::move(root)), limit_(limit) {}
 
   std::vector<Entry> finish() {
     std::ranges::sort(entries_, {}, [](const Entry& entry) { return std::tie(entry.name, entry.place); });
@@ -39,13 +35,11 @@ class StrictWalk final : public Walk {
   }
 
   bool admits(const Entry& entry, const TreeNode& node, Position position) override {
-    const bool is_link = node.type == TreeNode::Type::link;
-    const bool is_hidden = node.name.starts_with('.') && (hidden_ == Hidden::pass_over || is_link);
-    if (is_hidden || is_bookkeeping(node.name) || node.type == TreeNode::Type::special) {
+    if (node.name.starts_with('.') || is_bookkeeping(node.name) || node.type == TreeNode::Type::special) {
       unread.push_back(entry.name);
       return false;
     }
-    if (is_link && links_ == MappedFile::Links::refuse) refuse(entry.place, "it is a symbolic link");
+
     if (node.type != TreeNode::Type::file && position.archives == 0) count(0);
     return true;
   }
@@ -85,17 +79,15 @@ class StrictWalk final : public Walk {
   }
 
   Path root_;
-  MappedFile::Links links_;
-  Hidden hidden_;
+
   std::uint64_t limit_, size_ = 0, count_ = 0;
   std::vector<Entry> entries_;
 };
 
 }  // namespace
 
-std::vector<Entry> read_entries(const Path& path, std::uint64_t limit, MappedFile::Links links,
-                                std::vector<std::string>* unread, Hidden hidden) {
-  StrictWalk walk(path, limit, links, hidden);
+std::vector<Entry> read_entries(const Path& path, std::uint64_t limit, std::vector<std::string>* unread) {
+  StrictWalk walk(path, limit);
   walk.walk(path);
   if (unread) std::ranges::move(walk.unread, std::back_inserter(*unread));
   return walk.finish();

@@ -21,15 +21,10 @@ inline constexpr std::size_t kMaxEntries = 20'000;
 inline constexpr int kMaxFolderDepth = 32;
 inline constexpr int kMaxArchiveDepth = 4;
 
-// Even `read` passes over a repository's own folder, what macOS adds, and links.
-enum class Hidden { pass_over, read };
-
 // Sorted by name. Reads gz, bz2, xz, zst, zip and tar, known by their content. An InputError refuses more than `limit`
-// bytes in all, and in an archive a link or a name that climbs out. `links` is about those in a folder. It passes over
+// bytes in all, and in an archive a link or a name that climbs out. It passes over
 // what is hidden, and special files such as pipes in a folder, and adds their names to `unread`.
 [[nodiscard]] std::vector<Entry> read_entries(const Path& path, std::uint64_t limit,
-                                              MappedFile::Links links = MappedFile::Links::refuse,
-                                              std::vector<std::string>* unread = nullptr,
-                                              Hidden hidden = Hidden::pass_over);
+                                              std::vector<std::string>* unread = nullptr);
 
 }  // namespace pqtrial

@@ -51,9 +51,7 @@ std::deque<JsonFile> read_json_files(std::vector<Entry> entries, const std::func
   return files;
 }
 
-std::vector<Entry> entries_in(const std::string& path) {
-  return read_entries(path, kMaxVectorBytes, MappedFile::Links::follow);
-}
+std::vector<Entry> entries_in(const std::string& path) { return read_entries(path, kMaxVectorBytes); }
 
 }  // namespace
 

@@ -52,7 +52,9 @@ std::string_view bare_text(ByteView file) {
 
 std::optional<TextValue> read_text_value(ByteView file) {
   const std::string_view whole = bare_text(file);
-  if (whole.empty() || !is_made_of(whole, " \t\r\n+/=-_:,")) return std::nullopt;
+  // PEM has only such characters too.
+  if (whole.empty() || whole.find("-----") != std::string_view::npos || !is_made_of(whole, " \t\r\n+/=-_:,"))
+    return std::nullopt;
   std::string text(whole);
   std::erase_if(text, [](char c) { return kSpaces.find(c) != std::string_view::npos; });
   if (auto bytes = from_loose_hex(text)) return TextValue{*std::move(bytes), "hex"};

@@ -99,7 +99,7 @@ class Loader {
     std::vector<Document> batch;
     std::vector<std::size_t> ends;
     for (const std::string& path : paths) {
-      for (Entry& entry : read_entries(path, kMaxVectorBytes, MappedFile::Links::follow, &result_.unused)) {
+      for (Entry& entry : read_entries(path, kMaxVectorBytes, &result_.unused)) {
         const bool is_json = is_meant_as_json(entry);
         if (!is_json) refuse_if_packed(entry);
         if (is_json || entry.alone || is_rsp(entry)) {
