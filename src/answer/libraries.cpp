@@ -47,6 +47,10 @@ std::vector<std::string> gaps_of(const Summary& summary, Impl impl, const Sets& 
     }
   }
   std::vector<std::string> gaps;
+  if (summary.usability && summary.usability->consumers.contains(impl)) {
+    const std::uint64_t count = summary.usability->consumers.at(impl).unexamined;
+    if (count > 0) gaps.push_back(counted(count, "file"));
+  }
   // A replay is of the sets that the files have.
   if (!absent.empty() && !summary.usability) gaps.push_back(in_brief(absent, tested));
   for (const auto& [ops, sets] : unanswered) gaps.push_back(operation_names(ops) + " in " + in_brief(sets, tested));

@@ -17,7 +17,8 @@ struct Usability {
   struct Consumer {
     std::uint64_t usable = 0;
     std::uint64_t bare = 0;  // of those, given without their container
-    std::map<std::string, Unusable> unusable;
+    std::uint64_t unexamined = 0;
+std::map<std::string, Unusable> unusable;
   };
 
   bool of_files = false;  // and not of a bundle

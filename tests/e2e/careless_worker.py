@@ -35,6 +35,10 @@ def answer(request):
         os.kill(os.getpid(), signal.SIGABRT)
     if uses_key and fault == "quotes":
         return {"status": "refused", "reason": key[-64:].hex()}
+    if fault == "tells-all":
+        given = [request.get(name, b"")[-200:].hex() for name in ("msg", "cms")]
+        variables = [value for name, value in os.environ.items() if name.startswith("PQTRIAL_")]
+        return {"status": "refused", "reason": " ".join(variables + given)}
     if uses_key and fault == "returns":
         return {"status": "ok", "sig": key, "ss": key, "pk": key, "ct": key}
     if uses_key and fault == "ignores-z" and "pkcs8" in request and request["op"] == b"decaps" and len(key) == 86:

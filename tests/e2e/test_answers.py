@@ -195,8 +195,8 @@ def test_a_file_that_a_library_cannot_use_is_a_no_whoever_is_at_fault(pqtrial, t
     bare = bytes.fromhex("3032020100300b06096086480165030403110420") + dsa.seed
     for name, content, impl, words in [
         ("bare.der", bare, "reference", "standard form"),
-        ("torn.der", flipped(dsa.der("both")), "reference", "the key is faulty"),
-        ("torn.der", flipped(dsa.der("both")), careless("lenient"), "the key is faulty"),
+        ("torn.der", flipped(dsa.der("both")), "reference", "inconsistent key"),
+        ("torn.der", flipped(dsa.der("both")), careless("lenient"), "inconsistent key"),
         (
             "slh.der",
             Key("SLH-DSA-SHA2-128f").der(),
@@ -217,8 +217,8 @@ UNOPENED = {
     "utf-16-be.txt": lambda key: pem("PRIVATE KEY", key.der()).decode().encode("utf-16-be"),
     "cut.txt": lambda key: pem("PRIVATE KEY", key.der("both"))[:900],
     "cut": lambda key: key.der("both")[:900],
-    "raw": lambda key: key.sk,
-    "hex.txt": lambda key: key.seed.hex() + "\n",
+    "raw": lambda key: flipped(key.sk, 70),
+    "hex.txt": lambda key: key.seed[::-1].hex() + "\n",
     "secret.yaml": lambda key: b"data:\n  tls: " + base64.b64encode(pem("PRIVATE KEY", key.der())),
     "settings.json": lambda key: b'{"key": "' + base64.b64encode(key.der()) + b'"}',
     "web.json": lambda key: '{"kty": "AKP", "alg": "ML-DSA-44"}',
@@ -250,9 +250,9 @@ def bind_socket(path):
         ("incoming", "a pipe", os.mkfifo),
         ("old/.queue", "a pipe", os.mkfifo),
         ("s", "a socket", bind_socket),
-        (".current", "a symbolic link", lambda path: path.symlink_to("../elsewhere/torn.der")),
-        ("old/.all", "a symbolic link", lambda path: path.symlink_to("../../elsewhere")),
-        (".unmounted", "a symbolic link", lambda path: path.symlink_to("../nowhere")),
+        (".current", "a link", lambda path: path.symlink_to("../elsewhere/torn.der")),
+        ("old/.all", "a link", lambda path: path.symlink_to("../../elsewhere")),
+        (".unmounted", "a link", lambda path: path.symlink_to("../nowhere")),
     ],
 )
 def test_an_entry_that_is_not_opened_is_listed_and_is_no_yes(pqtrial, dsa, monkeypatch, name, kind, make):
@@ -285,7 +285,7 @@ def test_unrelated_files_do_not_change_the_answer(pqtrial, dsa):
         "empty": "",
         "ec.key": ec.stdout,
     }
-    assert "2 files of other algorithms" in answer(pqtrial, replay(pqtrial, files), YES)["answer"]
+    assert "1 file of other algorithms" in answer(pqtrial, replay(pqtrial, files), YES)["answer"]
 
 
 @pytest.mark.parametrize("spoils", [(), ("encaps",)])
@@ -300,7 +300,7 @@ def test_keys_of_bouncy_castle_1_79_do_not_work_in_openssl(pqtrial, vectors, pee
     result = pqtrial.bundled("replay", vectors.parent / "inputs" / "bc-1.79-store", "--impl", "openssl")
     reasons = " ".join(reason["text"] for reason in answer(pqtrial, result, NO)["reasons"])
     assert all(f"cannot use {name}:" in reasons for name in ("ca.key", "fw.key", "kem.key", "svc.key.der"))
-    assert all(f"{name} was not examined" in reasons for name in ("keystore.p12", "backup-enc.key", "svc.csr"))
+    assert all(f"{name} was not examined" in reasons for name in ("keystore.p12", "backup-enc.key"))
 
 
 def listed(pqtrial, result):

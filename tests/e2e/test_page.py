@@ -275,9 +275,10 @@ def test_a_comparison_says_what_the_terminal_does_and_no_broken_set_is_green(bro
 def test_a_replay_says_which_files_cannot_be_used_and_why(browser, replayed):
     browser.open(page(replayed))
     assert browser.shown(".headlines") == ["cannot use 1 file"]
-    (row,) = browser.shown(".unusable tr")
+    row, *others = browser.shown(".files tbody tr")
+    assert len(others) == 2 and all("works" in other for other in others)
     assert row.startswith("faulty.der") and "its seed does not give its expanded key" in row
-    assert {"3 files: replayed", "1 file: not recognised"} <= set(browser.shown("#replay h3"))
+    assert "Passed over: 1 unrelated file." in browser.shown("#replay p")
     (dates,) = re.findall("Dates are.*", replayed.stdout)
     assert dates in browser.shown("#replay p")
     assert browser.shown("td.ok") == [] and "faulty.der" in browser("document.querySelector('td.fail').dataset.why")

@@ -1,6 +1,5 @@
 """Replay of bundles, and of users' own files."""
 
-import base64
 import csv
 import gzip
 import hashlib
@@ -10,6 +9,7 @@ import zipfile
 
 import pytest
 from key_files import Key, careless, flipped, pem, write
+from user_files import leaks, traces_of
 
 SIX_SETS = "ML-KEM-*,ML-DSA-*"
 DSA_OID, KEM_OID = "2.16.840.1.101.3.4.3.17", "2.16.840.1.101.3.4.4.1"
@@ -165,11 +165,11 @@ def test_an_encrypted_key_gets_a_clear_message(pqtrial):
 
 
 @pytest.mark.parametrize(("name", "size", "words"), [("../key.der", 1, "leads out"), ("big", 257 << 20, "limit")])
-def test_a_hostile_zip_is_refused(pqtrial, name, size, words):
+def test_a_hostile_zip_is_not_examined(pqtrial, name, size, words):
     with zipfile.ZipFile(pqtrial.folder / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(name, bytes(size))
     result = replay(pqtrial, "a.zip")
-    assert result.code == 2 and words in result.stderr and not result.out.exists()
+    assert result.code == 3 and words in result.stderr
 
 
 @pytest.fixture(scope="module")
@@ -202,7 +202,7 @@ def test_raw_files_are_described_in_toml(pqtrial, described):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("raw/pk", "raw/ct", "has 768 bytes, but ML-DSA-44 needs 1312"),
+        ("raw/pk", "raw/ct", "has 768 bytes, but ML-DSA-44 needs 1,312"),
         ("raw/msg.gz", "../msg", "in the description's folder"),
         ("context", "contxt", '"contxt" is not one of'),
         ("ML-KEM-512", "Kyber512", "artifact 2"),
@@ -213,22 +213,6 @@ def test_raw_files_are_described_in_toml(pqtrial, described):
 def test_a_wrong_description_says_what_and_where(pqtrial, described, old, new, words):
     result = replay_files(pqtrial, {**described, "artifacts.toml": described["artifacts.toml"].replace(old, new)})
     assert result.code == 2 and words in result.stderr and "0011223344" not in result.text, result
-
-
-def traces_of(secrets):
-    """Every 16 bytes of them, as bytes, hex, and base64 at each alignment; and their hashes."""
-    traces = set()
-    for secret in secrets:
-        pieces = [secret[at : at + 16] for at in range(len(secret) - 15)] + [hashlib.sha256(secret).digest()[:16]]
-        for piece in pieces:
-            traces |= {piece, piece.hex().encode()[:16], piece.hex().upper().encode()[:16]}
-            traces.add(base64.b64encode(piece[:12]))
-    return traces
-
-
-def leaks(result, traces):
-    texts = [result.text.encode(), *(path.read_bytes() for path in result.out.rglob("*") if path.is_file())]
-    return any(text[at : at + 16] in traces for text in texts for at in range(len(text) - 15))
 
 
 @pytest.mark.parametrize("fault", ["none", "crash", "quotes", "returns", "misreads"])

@@ -44,11 +44,16 @@ def test_files_of_every_fate_and_with_every_field(pqtrial):
         "kem.der": Key("ML-KEM-512").der(),
         "p384.pub": (ROOT / "tests/data/signature-0.1.0/p384.pub").read_bytes(),
         "locked.pem": subprocess.check_output(encrypted_key),
-        "lone_ciphertext.bin": bytes(768),
+        "lone.pub": Key("ML-DSA-65").der("spki"),
+        "old.sig": "ab" * 4595,
+        "notes.txt.sig": key.sign(b"Rotate them in May."),
+        "web.json": json.dumps({"keys": [{"kty": "RSA"}, {"kty": "EC"}]}),
         "notes.txt": "Rotate them in May.",
     }
     os.mkfifo(write(pqtrial.folder / "keys", files) / "pipe")
-    listed = checked(pqtrial.bundled("replay", "keys", "--impl", "reference", "--set", "ML-DSA-*"), "files")
+    result = pqtrial.bundled("replay", "keys", "--impl", "reference", "--set", "ML-DSA-*")
+    validator("report").validate(json.loads(pqtrial("report", result.out, "--format", "json").stdout))
+    listed = checked(result, "files")
     properties = validator("files").schema["items"]["properties"]
     assert {file["fate"] for file in listed} == set(properties["fate"]["enum"])
     assert {field for file in listed for field in file} == set(properties)

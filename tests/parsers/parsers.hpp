@@ -14,5 +14,6 @@ struct Parser {
 };
 
 [[nodiscard]] const std::vector<Parser>& all();
+[[nodiscard]] Parser user_files();
 
 }  // namespace pqtrial::parsers

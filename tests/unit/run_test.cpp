@@ -28,7 +28,7 @@ class Trials : public testing::Test {
 
   Outcome run(const std::vector<Verdict>& verdicts, TrialOptions options = {}, bool keep_all = true,
               const std::string& label = "mine") {
-    options.specs = {label + "=exec:" + (program_path().parent_path() / "libexec/pqtrial/pqtrial-reference").string()};
+    options.specs = {label + "=exec:" + (libexec_folder() / "pqtrial-reference").string()};
     options.out = scratch_.path() / std::to_string(++runs_);
     Plan plan = new_plan("run", options);
     plan.suites = {"edge"};

@@ -62,6 +62,8 @@ class Reader {
 
   void add(const UserFile& file) {
     contents_.add(file);
+    if (file.entry.bytes.data() == file.entry.file_bytes.data()) on_disk_ = file.entry.name;
+    if (!file.entry.name.starts_with(on_disk_ + '/')) unpacked_from_[file.entry.name] = on_disk_;
     if (!file.problem.empty()) {
       others_.emplace_back(file.entry.name, unread(file));
     } else if (file.is_archive) {
@@ -131,7 +133,9 @@ class Reader {
 
   // A described archive is a message, and its members are not looked at.
   [[nodiscard]] bool is_described(const std::string& name) const {
-    for (Path path = name; !described_.empty() && path.has_relative_path(); path = path.parent_path())
+    if (described_.empty()) return false;
+    if (unpacked_from_.contains(name) && described_.contains(unpacked_from_.at(name))) return true;
+    for (Path path = name; path.has_relative_path(); path = path.parent_path())
       if (described_.contains(path)) return true;
     return false;
   }
@@ -149,6 +153,8 @@ class Reader {
   std::vector<std::pair<std::string, StoredFile>> others_;  // with their names on disk
   std::set<std::string> archives_, described_;
   std::vector<Entry> descriptions_;
+  std::string on_disk_;  // the file that is being read
+ std::map<std::string, std::string> unpacked_from_;  // where a name does not show it, as with X from X.gz
   Inventory inventory_;
 };
 
