@@ -22,7 +22,7 @@ class StoredSignature {
   explicit StoredSignature(const Artifact& artifact)
       : artifact_(artifact), message_{artifact.interface, part(Field::msg), part(Field::ctx), artifact.prehash} {}
 
-  [[nodiscard]] std::optional<Explanation> explain() const {
+  [[nodiscard]] std::optional<StoredCause> explain() const {
     if (auto found = by_library()) return found;
     if (auto found = by_digest()) return found;
     return by_line_ends();
@@ -36,7 +36,7 @@ class StoredSignature {
     return reference::verify(*artifact_.set, part(Field::pk), message, part(Field::sig));
   }
 
-  [[nodiscard]] std::optional<Explanation> by_library() const {
+  [[nodiscard]] std::optional<StoredCause> by_library() const {
     const Value ctx = artifact_.has(Field::ctx) ? artifact_.parts.at(Field::ctx) : literal({});
     const auto deviation = deviation_for(
         *artifact_.set, call::verify({Field::pk, artifact_.parts.at(Field::pk)},
@@ -44,42 +44,42 @@ class StoredSignature {
                                      artifact_.parts.at(Field::sig)));
     if (!deviation) return std::nullopt;
     if (deviation->cause == &kInternalInterface) {
-      return Explanation{"it verifies over the bare message, with no prefix: the internal interface, as in the drafts",
+      return StoredCause{"it verifies over the bare message, with no prefix: the internal interface, as in the drafts",
                          kSignAgain};
     }
     const std::string fault = fmt::format(fmt::runtime(deviation->cause->title), artifact_.set->family->name);
-    return Explanation{fmt::format("its signer {}: {}", fault, deviation->how), kSignAgain};
+    return StoredCause{fmt::format("its signer {}: {}", fault, deviation->how), kSignAgain};
   }
 
-  [[nodiscard]] std::optional<Explanation> by_digest() const {
+  [[nodiscard]] std::optional<StoredCause> by_digest() const {
     for (const Prehash& hash : prehashes()) {
       const std::string name =
           hash.name.starts_with("SHA2-") ? fmt::format("SHA-{}", hash.name.substr(5)) : std::string(hash.name);
       const std::string remedy = "Verify it over that digest, or sign the message itself";
       const Bytes digest = hash.digest(message_.msg);
       if (verifies({Interface::pure, digest, message_.ctx})) {
-        return Explanation{fmt::format("it is a pure signature over {} of the message, not over the message", name),
+        return StoredCause{fmt::format("it is a pure signature over {} of the message, not over the message", name),
                            remedy};
       }
       if (verifies({Interface::pure, as_bytes(to_hex(digest)), message_.ctx})) {
-        return Explanation{
+        return StoredCause{
             fmt::format("it is a pure signature over {} of the message in hex, not over the message", name), remedy};
       }
       if (verifies({Interface::internal, digest})) {
-        return Explanation{fmt::format("it is over the bare {} of the message, with no prefix", name), kSignAgain};
+        return StoredCause{fmt::format("it is over the bare {} of the message, with no prefix", name), kSignAgain};
       }
       if (!message_.prehash && verifies({Interface::prehash, message_.msg, message_.ctx, &hash})) {
-        return Explanation{
+        return StoredCause{
             fmt::format("it is a Hash{} signature with {}, not a pure one", artifact_.set->family->name, name),
             fmt::format("Verify it as that, with prehash = \"{}\" in artifacts.toml", hash.name), &hash};
       }
     }
     if (!verifies({.interface = Interface::mu, .mu = message_.msg})) return std::nullopt;
-    return Explanation{"its signer took the message for μ", "Verify it over the message that μ was made from"};
+    return StoredCause{"its signer took the message for μ", "Verify it over the message that μ was made from"};
   }
 
   // Editors, `echo` and version control change these.
-  [[nodiscard]] std::optional<Explanation> by_line_ends() const {
+  [[nodiscard]] std::optional<StoredCause> by_line_ends() const {
     const std::string text(as_text(message_.msg));
     std::string lf = text;
     std::erase(lf, '\r');
@@ -91,7 +91,7 @@ class StoredSignature {
           {lf, "with LF for CRLF"},
           {crlf, "with CRLF for LF"}}) {
       if (other != text && verifies({message_.interface, as_bytes(other), message_.ctx, message_.prehash})) {
-        return Explanation{fmt::format("it is over the message {}", how), "Restore the message's line ends"};
+        return StoredCause{fmt::format("it is over the message {}", how), "Restore the message's line ends"};
       }
     }
     return std::nullopt;
@@ -103,13 +103,13 @@ class StoredSignature {
 
 }  // namespace
 
-std::optional<Explanation> explain_stored(const Artifact& artifact) {
+std::optional<StoredCause> explain_stored(const Artifact& artifact) {
   if (artifact.has(Field::sig)) return StoredSignature(artifact).explain();
   const auto deviation = deviation_for(
       *artifact.set, call::decaps({Field::sk, artifact.parts.at(Field::sk)}, artifact.parts.at(Field::ct)),
       {{Field::ss, artifact.parts.at(Field::ss).bytes()}});
   if (!deviation) return std::nullopt;
-  return Explanation{fmt::format("{}, and not {}'s", deviation->how, artifact.set->family->name),
+  return StoredCause{fmt::format("{}, and not {}'s", deviation->how, artifact.set->family->name),
                      "Open what it protects with the library that made it, and encapsulate again under the standard"};
 }
 

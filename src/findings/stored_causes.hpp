@@ -6,6 +6,6 @@
 namespace pqtrial {
 
 // An Explainer. It runs while the files are at hand, since the evidence may not hold them, and it quotes no value.
-[[nodiscard]] std::optional<Explanation> explain_stored(const Artifact& artifact);
+[[nodiscard]] std::optional<StoredCause> explain_stored(const Artifact& artifact);
 
 }  // namespace pqtrial

@@ -38,15 +38,19 @@ def test_raw_values_need_neither_names_nor_a_description(pqtrial, saved):
     assert [rows[name]["holds"].split(" ", 1)[-1] for name in files] == [*kinds, "public key", "message"]
 
 
-def test_a_signature_goes_with_its_file_and_whichever_key_verifies_it(pqtrial):
+def zipped():
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
-        packed.writestr("program", "code")
+        packed.writestr(zipfile.ZipInfo("program"), "code")
+    return archive.getvalue()
+
+
+def test_a_signature_goes_with_its_file_and_whichever_key_verifies_it(pqtrial):
     files = {
         "keys/a.crt": OTHER.certificate(),
         "keys/b.pub": pem("PUBLIC KEY", DSA.der("spki")),
-        "dist/app.zip": archive.getvalue(),
-        "dist/app.zip.sig": DSA.sign(archive.getvalue()),
+        "dist/app.zip": zipped(),
+        "dist/app.zip.sig": DSA.sign(zipped()),
         "dist/a.txt": TEXT,
         "dist/a.sig": ask(
             op="sign", set=DSA.set, sk=OTHER.sk, interface="prehash", hash="SHA2-512", msg=TEXT, ctx=b"",
@@ -139,7 +143,7 @@ def test_a_secret_mount_shows_each_file_once(pqtrial):
 
 
 def test_a_huge_or_broken_file_does_not_end_the_run(pqtrial):
-    folder = write(pqtrial.folder / "in", {"good.der": DSA.der(), "cut.zip": b"PK\3\4" + bytes(99), "huge": ""})
+    folder = write(pqtrial.folder / "in", {"good.der": DSA.der(), "cut.zip": zipped()[:20], "huge": ""})
     with (folder / "huge").open("wb") as file:
         file.truncate(1 << 33)
     result = replay(pqtrial, folder)

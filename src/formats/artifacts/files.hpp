@@ -62,12 +62,12 @@ struct Inventory {
 };
 
 // How a signature or a shared secret that the reference refuses was made.
-struct Explanation {
+struct StoredCause {
   std::string why, remedy;
   const Prehash* prehash = nullptr;  // with which the signature is valid
 };
 // Nothing if no known way gives it.
-using Explainer = std::optional<Explanation> (*)(const Artifact&);
+using Explainer = std::optional<StoredCause> (*)(const Artifact&);
 
 struct ReadingOptions {
   std::vector<const ParameterSet*> sets;

@@ -267,7 +267,7 @@ class Sorter {
     const auto lookalike = lookalike_of_size(bytes.size());
     if (is_program_or_media(bytes) || (!lookalike && values_of_size(bytes.size()).empty())) return false;
     Found& one = add();
-    one.file.may_hold_key = may_hold_key(name_, entry_.bytes);
+    one.file.may_hold_key = may_hold_key(name_, encoding == "hex" ? as_bytes(to_hex(bytes)) : entry_.bytes);
     if (!lookalike) {
       one.raw = to_bytes(bytes);
     } else if (one.file.may_hold_key) {
