@@ -86,7 +86,7 @@ def test_a_changed_bundle_is_not_replayed(pqtrial):
 @pytest.mark.peers
 def test_two_pqmagic_builds_fill_the_twelve_cells(pqtrial, peers):
     library = peers("pqmagic")
-    # Bytes after the last section make another binary at no cost. docs/migration.md has a real second build.
+    # Bytes after the last section make another binary at no cost. docs/paper.md has a real second build.
     other = pqtrial.folder / "libother.so"
     shutil.copy(library, other)
     with other.open("ab") as file:

@@ -118,7 +118,12 @@ std::string files_text(const Usability& usability, std::string_view now, const T
   if (!flaws.empty()) text += '\n' + printable_lines(abridged(flaws, most_lines), "FILE  ");
   const std::vector<std::string> lines = explanations(usability.table, style.verbose);
   if (!lines.empty()) text += "\nWhy, and what to do:\n";
-  for (const std::string& line : abridged(lines, most_lines)) text += wrapped(line, 4).erase(0, 2);
+  for (const std::string& line : abridged(lines, most_lines)) {
+    // A command stays on one line, so that it can be copied.
+    const std::size_t command = line.rfind(": pqtrial convert ");
+    text += wrapped(line.substr(0, command), 4).erase(0, 2);
+    if (command != std::string::npos) text += printable_line("      {}", line.substr(command + 2));
+  }
   return text;
 }
 
