@@ -7,6 +7,9 @@
 namespace pqtrial {
 
 std::optional<Departure> departure_of(const Vector& vector, std::string_view draft) {
+  const std::size_t size = vector[Field::sig] ? vector[Field::sig]->size() : 0;
+  if (std::string old = older_size(*vector.set, Field::sig, size); !old.empty())
+    return Departure{"an earlier version", std::move(old)};
   const Implementation author = answers_in_a_file("file");
   const Case c = std::move(vector_cases({}, vector, "", {&author}).front());
   c.steps[0]->reply = reply_in(vector);

@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "findings/diagnosis.hpp"
+#include "formats/vectors/vector.hpp"
 
 namespace pqtrial {
 namespace {
@@ -32,9 +33,15 @@ Explanation explanation_of(const Record& record) {
   const std::string predicate = predicate_of(d, {.ops = {d.op}});
   if (const Deviation* deviation = d.proven())
     return {fmt::format("{}: {}", predicate, deviation->explanation()), true};
+  for (const Output& output : d.step != nullptr ? d.step->reply.outputs : std::vector<Output>{}) {
+    const std::string old = older_size(*d.set, output.field, output.payload ? output.payload->size() : 0);
+    if (!old.empty()) return {fmt::format("{}: {}", predicate, old), true};
+  }
   const bool is_valid_signature = d.op == Op::sign && d.failure == FailureKind::wrong && !d.is_refusal &&
-                                  !d.is_unusable && record.trial.steps.size() == 1 && StepValues(record.trial, 0).is_whole;
-  if (is_valid_signature) return {"the signature is valid, but not made with the randomness that the prompt fixes", true};
+                                  !d.is_unusable && record.trial.steps.size() == 1 &&
+                                  StepValues(record.trial, 0).is_whole;
+  if (is_valid_signature)
+    return {"the signature is valid, but not made with the randomness that the prompt fixes", true};
   return {fmt::format("{}: {}", predicate, d.detail), !d.wrong_part.empty()};
 }
 

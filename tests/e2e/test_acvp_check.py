@@ -135,13 +135,20 @@ def test_known_deviations_are_named(pqtrial: Program, pair: Callable[[str], Pair
     for test in cases(response):
         hashed = hashlib.sha3_256(bytes.fromhex(test["c"])).digest()
         test["k"] = hashlib.shake_256(bytes.fromhex(test["k"]) + hashed).hexdigest(32)
-    assert "as in Kyber" in reasons(pqtrial, check(pqtrial, questions, response), NO)
+    assert "as in round-3 Kyber" in reasons(pqtrial, check(pqtrial, questions, response), NO)
 
     questions, _ = pair("sign")
     other = copy.deepcopy(questions)
     for test in cases(other):
         test["context"] = ""
     assert "ignores ML-DSA's context" in reasons(pqtrial, check(pqtrial, questions, answers(pqtrial, other)), NO)
+
+
+def test_a_key_of_round_3_is_known_by_its_size(pqtrial: Program) -> None:
+    questions = prompt("ML-DSA-44", "keyGen", ({}, [{"seed": noise("dsa", 32)}]))
+    response = answers(pqtrial, questions)
+    cases(response)[0]["sk"] = "00" * 2528
+    assert "round-3 Dilithium2 private key" in reasons(pqtrial, check(pqtrial, questions, response), NO)
 
 
 def test_what_a_library_may_decline_a_module_must_answer(pqtrial: Program) -> None:

@@ -215,6 +215,16 @@ def test_an_older_versions_vectors_never_run(pqtrial: Program, kem: Entry) -> No
     assert_refused(run(pqtrial, save(pqtrial.folder / "bare.json", signing)), "M′ is the bare message")
 
 
+def test_dilithium_is_known_by_its_sizes(pqtrial: Program) -> None:
+    entry = {"seed": NIST_SEED, "msg": "01", "pk": "00" * 1952, "sk": "00" * 4000, "sm": "00" * 3293 + "01"}
+    assert_refused(run_text(pqtrial, text_of(entry)), "round-3 Dilithium3 private key")
+    del entry["sk"]
+    assert_refused(run_text(pqtrial, text_of(entry)), "round-3 Dilithium3 signature")
+    test = {"pk": entry["pk"], "message": "01", "signature": "00" * 3293, "testPassed": True}
+    path = save(pqtrial.folder / "old.json", prompt("ML-DSA-65", "sigVer", ({}, [test])))
+    assert_refused(run(pqtrial, path), "round-3 Dilithium3 signature")
+
+
 def test_a_proxys_folders_use_the_expected_results(pqtrial: Program) -> None:
     def lay(vs_id: int, **files: Any) -> Path:
         folder = pqtrial.folder / "testvectors/vendor/module/1.0/77" / str(vs_id)

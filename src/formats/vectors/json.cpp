@@ -81,6 +81,8 @@ void require_size(const Blob& value, std::size_t size, std::string_view name, co
 
 void require(const Vector& vector, Field field, std::string_view name) {
   if (!vector[field]) missing(name);
+  if (const std::string old = older_size(*vector.set, field, vector[field]->size()); !old.empty())
+    throw InputError("\"{}\" is not {}'s: {}", name, vector.set->name, old);
   if (const auto size = size_of(*vector.set, field)) require_size(vector[field], *size, name, *vector.set);
   if (!has_right_size(vector, field)) {
     throw InputError("\"{}\" has {} bytes, but may have at most 255", name, vector[field]->size());

@@ -1,5 +1,6 @@
 #include "formats/vectors/vector.hpp"
 
+#include "formats/keys/predecessors.hpp"
 #include "model/operations.hpp"
 #include "reference/reference.hpp"
 
@@ -65,6 +66,11 @@ std::span<const Field> outputs_of(Task task) { return operation(op_of(task)).out
 
 bool has_right_size(const Vector& vector, Field field) {
   return !vector[field] || is_right_size(*vector.set, field, vector[field]->size());
+}
+
+std::string older_size(const ParameterSet& set, Field field, std::size_t size) {
+  const auto old = field == Field::sk || field == Field::sig ? lookalike_of_size(size) : std::nullopt;
+  return old && old->set == &set ? old->why : "";
 }
 
 Vector solved(Vector vector) {

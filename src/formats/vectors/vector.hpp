@@ -62,6 +62,8 @@ struct Departure {
 // It points into the vector.
 [[nodiscard]] reference::Message message_in(const Vector& vector);
 [[nodiscard]] bool has_right_size(const Vector& vector, Field field);
+// A clause that names the version before the standard whose size this private key or signature has. Else empty.
+[[nodiscard]] std::string older_size(const ParameterSet& set, Field field, std::size_t size);
 // The same question with the reference's answer.
 [[nodiscard]] Vector solved(Vector vector);
 // The question with one input edited, and the reference's answer to that.
