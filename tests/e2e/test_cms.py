@@ -126,6 +126,21 @@ def test_each_fault_is_laid_at_the_right_door(pqtrial, fault, expected):
     assert pqtrial("verify", result.out, "--reference").code == 0
 
 
+def test_replay_of_a_bundle_gives_each_stored_message_to_the_consumer(pqtrial):
+    def messages(result: Any) -> list[str]:
+        return sorted(r["outcome"] for r in result.records if any("cms" in step.get("in", {}) for step in r["steps"]))
+
+    stored = formats(pqtrial, "reference").out
+    sound = pqtrial.bundled("replay", stored, "--impl", "reference")
+    assert sound.code == 0 and messages(sound) == ["PASS"] * 5, sound
+    assert pqtrial("verify", sound.out).code == 0
+    picky = pqtrial.bundled("replay", stored, "--impl", careless("needs-attributes"))
+    assert picky.code == 1 and messages(picky) == ["FAIL"] * 2 + ["PASS"] * 3, picky
+    # Its detached signatures and its envelope are not of the content that it was given.
+    unsound = pqtrial.bundled("replay", formats(pqtrial, careless("edits-content")).out, "--impl", "reference")
+    assert rules(unsound, outcome="FAIL") == {"invalid-stored-signature", "invalid-stored-ciphertext"}
+
+
 def test_a_declared_operation_that_is_never_answered_is_no_pass(pqtrial):
     result = formats(pqtrial, careless("opens-nothing"))
     assert result.code == 3 and "CMS decryption" in result.stdout, result

@@ -25,12 +25,10 @@ Call verify_cms(Value cms, Value cert, std::optional<Value> content) {
   return call;
 }
 
-Call decrypt_cms(Value cms, Value pkcs8, std::optional<Value> cert, Encoding encoding) {
-  Call call{.op = Op::decrypt_cms,
-            .inputs = {{Field::cms, std::move(cms)}, {Field::pkcs8, std::move(pkcs8)}},
-            .encoding = encoding};
+Call decrypt_cms(Value cms, Input key, std::optional<Value> cert) {
+  Call call{Op::decrypt_cms, {{Field::cms, std::move(cms)}, std::move(key)}};
   if (cert) call.inputs.push_back({Field::cert, *std::move(cert)});
-  return call;
+  return in_encoding(std::move(call), Encoding::der);
 }
 
 // The control says something only if the certificate itself is taken.

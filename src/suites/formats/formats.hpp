@@ -31,9 +31,9 @@ inline const Rule kTamperedCertificate = declare(signature_family, "tampered-cer
 [[nodiscard]] Call verify_certificate(Value cert, Value issuer);
 // `cms` and `cert` are DER, or for `cms` BER. `content` is only for a message that does not hold its own.
 [[nodiscard]] Call verify_cms(Value cms, Value cert, std::optional<Value> content = {});
-// The content comes back as Field::data. Without `cert`, the library tries the key on each recipient.
-[[nodiscard]] Call decrypt_cms(Value cms, Value pkcs8, std::optional<Value> cert = {},
-                               Encoding encoding = Encoding::der);
+// `key` is `pkcs8` in DER, or a `seed`. The content comes back as Field::data. Without `cert`, the library tries the
+// key on each recipient.
+[[nodiscard]] Call decrypt_cms(Value cms, Input key, std::optional<Value> cert = {});
 // After a case whose last step verifies a certificate: the same with a changed bit.
 [[nodiscard]] Case with_tampered_certificate(const Case& valid, const std::string& name);
 

@@ -126,8 +126,7 @@ void add_envelopes(const Plan& plan, const Sample& sample, const std::vector<Imp
   const Value cert = literal(write_recipient_certificate(set, sample.keys.pk));
   // From the seed, since a library need not read any one form of PKCS#8.
   const auto expect_opened = [&](Case& c, const Value& message, bool has_cert, Verdict refusal, Verdict wrong) {
-    Call call{Op::decrypt_cms, {{Field::cms, message}, {Field::seed, sample.seed}}};
-    if (has_cert) call.inputs.push_back({Field::cert, cert});
+    Call call = decrypt_cms(message, {Field::seed, sample.seed}, has_cert ? std::optional{cert} : std::nullopt);
     c.expect_equal(c.accept(c.impls.back(), std::move(call), refusal)[Field::data], content, wrong);
   };
 

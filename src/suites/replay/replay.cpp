@@ -169,8 +169,8 @@ class Consumption {
       parts_[Field::ss] = keep(sent.ss);
     }
     if (has(Field::cms) && !bare_) {
-      const StepRef got =
-          consume(formats::decrypt_cms(parts_.at(Field::cms), parts_.at(Field::pkcs8), optional(Field::cert)));
+      const StepRef got = consume(formats::decrypt_cms(
+          parts_.at(Field::cms), part(has(Field::pkcs8) ? Field::pkcs8 : Field::seed), optional(Field::cert)));
       return c_.expect_equal(got[Field::data], parts_.at(Field::data), kBroken);
     }
     const StepRef got = consume(call::decaps(private_key(), parts_.at(Field::ct)));

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "formats/keys/certificate.hpp"
+#include "formats/keys/cms.hpp"
 #include "formats/keys/pem.hpp"
 #include "suites/catalogue.hpp"
 #include "suites/replay/replay.hpp"
@@ -48,6 +49,41 @@ void appraise_certificate(Artifact& artifact) {
   artifact.parts[Field::msg] = literal(to_bytes(certificate.tbs));
   artifact.parts[Field::sig] = literal(to_bytes(certificate.signature));
   if (!certificate.flaw.empty()) artifact.standing = Standing::optional;
+  artifact.appraise();
+}
+
+// A message that a library signed. Until here, `msg` is the content that it was given.
+void appraise_signed_message(Artifact& artifact) {
+  const Bytes content = artifact.parts.at(Field::msg).bytes();
+  const Cms message = read_cms(artifact.parts.at(Field::cms).payload->bytes()).value_or(Cms{});
+  const Value& cert = artifact.parts.at(Field::cert);
+  artifact.parts[Field::pk] = literal(read_certificate(cert.payload->bytes()).value_or(Certificate{}).key.pk);
+  artifact.parts[Field::sig] = literal({});
+  if (!message.signers.empty()) {
+    CmsSigner::Signed part =
+        message.signers[0].signed_part(artifact.has(Field::data) ? content : message.content.value_or(Bytes()));
+    // Attributes that are about something else leave this content unsigned.
+    if (part.attributes == CmsSigner::Signed::Attributes::agree)
+      artifact.parts[Field::msg] = literal(std::move(part.bytes));
+    artifact.parts[Field::sig] = literal(message.signers[0].signature);
+  }
+  artifact.appraise();
+}
+
+// An envelope that a library made for the key of a known seed.
+void appraise_envelope(Artifact& artifact) {
+  const ParameterSet& set = *artifact.set;
+  const Bytes sk = reference::keygen(set, artifact.parts.at(Field::seed).bytes()).value().sk;
+  const ByteView message = artifact.parts.at(Field::cms).payload->bytes();
+  const std::vector<CmsRecipient> recipients = read_cms(message).value_or(Cms{}).recipients;
+  const Bytes ct = recipients.empty() ? Bytes() : recipients[0].ciphertext;
+  const CmsOpened opened = open_cms(message, set, sk);
+  const bool is_sound =
+      opened.result == CmsOpened::Result::unsupported ||
+      (opened.result == CmsOpened::Result::opened && opened.content == artifact.parts.at(Field::data).bytes());
+  artifact.parts[Field::sk] = literal(sk);
+  artifact.parts[Field::ct] = literal(ct);
+  artifact.parts[Field::ss] = literal(is_sound ? reference::decaps(set, sk, ct).value_or(Bytes()) : Bytes());
   artifact.appraise();
 }
 
@@ -135,6 +171,19 @@ class Harvest {
       return input(Field::seed) && artifact.parts.at(Field::seed).payload->size() == c.set->seed_size &&
              output(Field::data, is_public ? Field::spki : Field::pkcs8);
     }
+    if (call.op == Op::sign_cms && !c.set->is_kem()) {
+      is(Kind::signature, appraise_signed_message);
+      return output(Field::cms, Field::cms) && input(Field::cert) && input(Field::msg) &&
+             (!call.detached || put(c, call.input(Field::msg), Field::data, artifact));
+    }
+    if (call.op == Op::encrypt_cms && c.set->is_kem()) {
+      is(Kind::ciphertext, appraise_envelope);
+      // The step that opened it has the key.
+      return output(Field::cms, Field::cms) && input(Field::cert) &&
+             put(c, call.input(Field::msg), Field::data, artifact) &&
+             put(c, c.steps.back()->call.input(Field::seed), Field::seed, artifact) &&
+             artifact.parts.at(Field::seed).payload->size() == c.set->seed_size;
+    }
     is(Kind::certificate, appraise_certificate);
     return call.op == Op::issue && output(Field::cert, Field::cert);
   }
@@ -167,7 +216,7 @@ class Harvest {
     std::ranges::replace(kind, ' ', '-');
     artifact.name = fmt::format("{}/{}", kind, numbers_[{producer, c.set, artifact.kind}]++);
     artifact.notes = {{"record", c.id}};
-    if (artifact.kind == Kind::signature || artifact.kind == Kind::ciphertext) {
+    if ((artifact.kind == Kind::signature || artifact.kind == Kind::ciphertext) && !artifact.has(Field::cms)) {
       stored.origin = Step{producer, step.call, step.reply, false, true};
       stored.origin->reply.changed.clear();  // the earlier run has judged that
       for (Input& input : stored.origin->call.inputs) {
