@@ -283,6 +283,8 @@ def test_unrelated_files_do_not_change_the_answer(pqtrial, dsa):
         "SHA256SUMS": f"{dsa.seed.hex()}  firmware.bin\n",
         "program": REFERENCE.read_bytes()[:2420],
         "empty": "",
+        "reader.py": 'HEADER = "-----BEGIN PRIVATE KEY-----"\n',
+        "words.txt": "apple\npear\n" * 200,
         "ec.key": ec.stdout,
     }
     assert "1 file of other algorithms" in answer(pqtrial, replay(pqtrial, files), YES)["answer"]

@@ -89,6 +89,8 @@ class Reader {
     for (const auto step : {pair_certificates, pair_signatures, pair_ciphertexts, pair_public_keys, compare_names})
       step(pairing);
     for (Found& one : found_) {
+      // A message may have any size.
+      if (one.is_loose() && pairing.messages.contains(one.source)) one.file.may_hold_key = false;
       if (one.is_loose() && one.file.may_hold_key) explain_loose(one, pairing);
       others_.emplace_back(one.source, one.file);
     }
@@ -153,8 +155,8 @@ class Reader {
   std::vector<std::pair<std::string, StoredFile>> others_;  // with their names on disk
   std::set<std::string> archives_, described_;
   std::vector<Entry> descriptions_;
-  std::string on_disk_;  // the file that is being read
- std::map<std::string, std::string> unpacked_from_;  // where a name does not show it, as with X from X.gz
+  std::string on_disk_;                               // the file that is being read
+  std::map<std::string, std::string> unpacked_from_;  // where a name does not show it, as with X from X.gz
   Inventory inventory_;
 };
 

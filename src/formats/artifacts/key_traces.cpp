@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "formats/keys/predecessors.hpp"
+#include "formats/keys/text_value.hpp"
 
 namespace pqtrial {
 namespace {
@@ -18,19 +19,22 @@ constexpr std::string_view kArcs[] = {"\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03"
 constexpr std::string_view kStarts[] = {"\x30\x80",         "\x30\x81",         "\x30\x82",  "\x30\x83",
                                         "\xFE\xED\xFE\xED", "\xCE\xCE\xCE\xCE", "Salted__",  "age-encryption",
                                         "$ANSIBLE_VAULT",   "\x28\xB5\x2F\xFD", "7z\xBC\xAF"};
-// PEM, also in base64; a JSON Web Key; and those arcs in base64 at each alignment, and in hex.
-constexpr std::string_view kTexts[] = {"-----BEGIN",  "LS0tLS1CRUdJTi", "\"AKP\"",          "BglghkgBZQME",
+// PEM in base64; a JSON Web Key; and those arcs in base64 at each alignment, and in hex.
+constexpr std::string_view kTexts[] = {"LS0tLS1CRUdJTi", "\"AKP\"",          "BglghkgBZQME",
                                        "YJYIZIAWUDB", "GCWCGSAFlAw",    "6086480165030403", "6086480165030404"};
-constexpr const char* kEndings[] = {"key", "pem",   "der",      "crt",      "cer", "pub", "priv", "sig", "seed",
-                                    "pk",  "sk",    "ct",       "p7[bcms]", "p8",  "pk8", "p12",  "pfx", "jks",
-                                    "bks", "bcfks", "keystore", "jwk",      "jws", "gpg", "enc"};
+constexpr const char* kEndings[] = {"key",  "pem",   "der",       "crt",   "cer",      "pub", "priv", "sig",
+                                    "seed", "pk",    "sk",        "ct",    "p7[bcms]", "p8",  "pk8",  "p12",
+                                    "pfx",  "jks",   "bks",       "bcfks", "keystore", "jwk", "jws",  "gpg",
+                                    "enc",  "sig.*", "signature", "csr",   "crl",      "jwt", "cms"};
 // ELF, a Java class, Mach-O, WebAssembly, Windows, Dalvik, an object archive; PNG, JPEG, GIF, PDF and web fonts.
 constexpr std::string_view kProgramsAndMedia[] = {
-    "\177ELF", "\xCA\xFE\xBA\xBE", "\xCF\xFA\xED\xFE", "\0asm"sv, "MZ\x90\0"sv, "dex\n0", "!<arch>\n",
+    "\177ELF", "\xCA\xFE\xBA\xBE", "\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\0asm"sv, "MZ\x90\0"sv, "dex\n0", "!<arch>\n",
     "\x89PNG", "\xFF\xD8\xFF\xE0", "\xFF\xD8\xFF\xE1", "GIF8",    "%PDF-",      "wOF2",   "wOFF"};
 // In base64: a seed, and the smallest ciphertext.
 constexpr std::size_t kShortestValue = 43;
 constexpr std::size_t kLongValue = 1024;
+// A list of words has shorter lines than any encoder writes.
+constexpr std::size_t kShortestLine = 30;
 
 bool contains_any(std::string_view text, std::span<const std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
@@ -43,9 +47,11 @@ bool is_base64(char c) {
 // A value in hex or base64: the whole file, or a long one among other text.
 bool holds_encoded_value(std::string_view text) {
   std::size_t run = 0;
+  std::size_t line = 0;
   bool is_whole = true;
   for (const char c : trimmed(text)) {
-    if (c == '\n' || c == '\r' || c == ':') continue;
+    if (c == '\r' || c == ':' || (c == '\n' && (line == 0 || std::exchange(line, 0) >= kShortestLine))) continue;
+    ++line;
     run = is_base64(c) ? run + 1 : 0;
     is_whole = is_whole && run > 0;
     if (run >= kLongValue) return true;
@@ -63,6 +69,20 @@ bool is_raw_value(ByteView bytes) {
 }  // namespace
 
 bool der_may_hold_key(ByteView der) { return contains_any(as_text(der), kArcs); }
+
+bool may_be_pem(std::string_view text) {
+  constexpr std::string_view kBegin = "-----BEGIN";
+  constexpr std::size_t kReach = 250;
+  if (bare_text(as_bytes(text)).starts_with(kBegin)) return true;
+  for (std::size_t at = text.find(kBegin); at != std::string_view::npos; at = text.find(kBegin, at + 1)) {
+    std::size_t run = 0;
+    for (const char c : text.substr(at, kReach)) {
+      run = is_base64(c) && c != '-' && c != '_' ? run + 1 : 0;
+      if (run == kShortestLine) return true;
+    }
+  }
+  return false;
+}
 
 bool has_key_ending(const std::string& name) {
   return std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); });
@@ -97,7 +117,7 @@ bool may_hold_key(const std::string& name, ByteView bytes) {
   // Without its zeros and its byte-order mark, ASCII that was saved as UTF-16 is ASCII again.
   std::string text(raw.substr(std::min(raw.find_first_not_of("\xFF\xFE\xEF\xBB\xBF"), raw.size())));
   std::erase(text, '\0');
-  return contains_any(text, kTexts) || holds_encoded_value(text);
+  return may_be_pem(text) || contains_any(text, kTexts) || holds_encoded_value(text);
 }
 
 }  // namespace pqtrial

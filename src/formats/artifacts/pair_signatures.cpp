@@ -75,14 +75,17 @@ class Search {
   bool has_allowance_ = false;
 };
 
-// Whether `test` passes for a file that may be the message: first those of its name, and then its neighbours.
+// Whether `test` passes for a file that may be the message: first those of its name, and then, unless X.sig has its X,
+// its neighbours.
 bool any_message(const Pairing& pairing, const Found& one, const std::function<bool(const Entry&)>& test) {
   const auto passes = [&](const std::string& name) {
     const auto entry = pairing.contents.find(name);
     return entry && test(*entry);
   };
-  return std::ranges::any_of(pairing.contents.named_by(one.source), passes) ||
-         (!pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
+  const std::vector<std::string> named = pairing.contents.named_by(one.source);
+  const bool has_own = !named.empty() && one.source.starts_with(named[0]);
+  return std::ranges::any_of(named, passes) ||
+         (!has_own && !pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
 }
 
 void pair_raw(Pairing& pairing, Found& one) {

@@ -186,8 +186,7 @@ class Sorter {
 
   bool add_pem(ByteView text, std::string_view container) {
     std::vector<pem::Block> blocks = pem::read(text);
-    // Programs that read PEM have its headers among their strings.
-    if (is_program_or_media(text)) std::erase_if(blocks, [](const pem::Block& block) { return block.der.empty(); });
+    if (!blocks.empty() && (is_program_or_media(text) || !may_be_pem(as_text(text)))) std::erase_if(blocks, [](const pem::Block& block) { return block.der.empty(); });
     for (const pem::Block& block : blocks) {
       // OpenSSL puts its trust settings after the certificate.
       const auto first = block.label == "TRUSTED CERTIFICATE" ? der::first_of(block.der) : std::nullopt;

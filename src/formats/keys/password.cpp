@@ -44,6 +44,9 @@ std::string ask(const std::string& prompt) {
 Password::Password(const std::vector<std::string>& files) : known_(mapped(files, password_in)) {
   const char* value = std::getenv(kPasswordVariable);
   if (value != nullptr && *value != '\0') known_.emplace_back(value);
+  // An editor may have left spaces.
+  for (const std::string& given : std::vector(known_))
+    if (trimmed(given) != given) known_.emplace_back(trimmed(given));
   may_ask_ = value == nullptr && files.empty() && isatty(STDIN_FILENO) == 1 && errors_go_to_terminal();
   unsetenv(kPasswordVariable);
 }
@@ -55,7 +58,7 @@ std::optional<std::string> Password::find(const std::string& name,
     if (opens(password)) return password;
   if (opens("")) return "";
   for (int i = 0; may_ask_ && i < kMostPrompts; ++i) {
-    const std::string typed = ask(fmt::format("Password for {} (Enter skips it): ", printable(name)));
+    std::string typed = ask(fmt::format("Password for {} (Enter skips it): ", printable(name)));
     if (typed.empty()) break;
     known_.push_back(typed);
     if (opens(typed)) return typed;
