@@ -42,10 +42,10 @@ FileResult result_of(const StoredFile& file, Impl library, const ByName& shown) 
   }
   if (own != shown.end() && own->second.state == State::fails) {
     FileResult result = own->second;
-    if (!file.flaw.empty() && !file.flaw.starts_with(kNonStandard) && !file.flaw.starts_with(kMismatch) &&
-        !file.remedy.empty())
-      std::tie(result.reason, result.remedy) = std::tuple(file.flaw, file.remedy);
-    if (result.remedy.empty()) result.remedy = file.remedy;
+    // Only a flaw that the file must be mended for has a remedy of its own.
+    if (file.flaw.empty() || file.remedy.empty()) return result;
+    if (!file.flaw.starts_with(kNonStandard)) result.reason = file.flaw;
+    result.remedy = file.remedy;
     return result;
   }
   if (file.needs_examining()) return {State::not_examined, file.remark, file.remedy};

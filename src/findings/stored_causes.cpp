@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "findings/deviations.hpp"
+#include "formats/keys/text_value.hpp"
 
 namespace pqtrial {
 namespace {
@@ -83,13 +84,12 @@ class StoredSignature {
     const std::string text(as_text(message_.msg));
     std::string lf = text;
     std::erase(lf, '\r');
-    std::string crlf;
-    for (const char c : lf) crlf += c == '\n' ? "\r\n" : std::string(1, c);
+    
     for (const auto& [other, how] :
          {std::pair{text.substr(0, text.find_last_not_of("\r\n") + 1), "without its last line end"},
           {text + '\n', "with a line feed at its end"},
           {lf, "with LF for CRLF"},
-          {crlf, "with CRLF for LF"}}) {
+          {with_crlf(text), "with CRLF for LF"}}) {
       if (other != text && verifies({message_.interface, as_bytes(other), message_.ctx, message_.prehash})) {
         return StoredCause{fmt::format("it is over the message {}", how), "Restore the message's line ends"};
       }

@@ -56,7 +56,7 @@ void add_reason(const Record& record, const std::string& source, FileResult& res
     result.remedy = "Use another library or release";
   } else if (!is_invalid && flaw.starts_with(kNonStandard) && judgement.verdict <= Verdict::build_replay_failure) {
     result.reason = fmt::format("the library {} the {}", is_refused ? "refuses" : "misreads", flaw);
-    if (c.note("type") != "cert" && c.note("type") != "subject-key") result.remedy = remedy_for_key(c, source);
+    result.remedy = remedy_for_key(c, source);
   } else if (!is_invalid && lacks_form(c) && judgement.verdict <= Verdict::build_replay_failure) {
     result.reason = key_form_in(c);
     result.remedy = remedy_for_key(c, source);

@@ -222,6 +222,11 @@ UNOPENED = {
     "secret.yaml": lambda key: b"data:\n  tls: " + base64.b64encode(pem("PRIVATE KEY", key.der())),
     "settings.json": lambda key: b'{"key": "' + base64.b64encode(key.der()) + b'"}',
     "web.json": lambda key: '{"kty": "AKP", "alg": "ML-DSA-44"}',
+    "app.conf": lambda key: pem("CERTIFICATE", key.certificate()) + b"key=" + base64.b64encode(key.der()),
+    "key.h": lambda key: "unsigned char key[] = {" + ", ".join(f"0x{byte:02x}" for byte in key.sk) + "};",
+    "dump.txt": lambda key: "ML-DSA-44 Private-Key:\nseed:\n    " + key.seed.hex(":"),
+    "uber": lambda key: bytes.fromhex("0000000100000014") + key.sk,
+    "bcfks": lambda key: bytes.fromhex("300f300d300b06092a864886f70d01050d"),
     "lone.der": lambda key: Key("ML-DSA-44", "another").der("spki"),
 }
 

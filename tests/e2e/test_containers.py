@@ -42,6 +42,9 @@ def made(peers, tmp_path_factory):
         f"{signs} -nodetach -out attached.p7m",
         f"{signs} -nodetach -stream -out streamed.p7m",
         f"{signs} -out letter.p7s",
+        f"{signs.replace('-binary', '')} -out text.p7s",
+        "req -config cnf -x509 -newkey ML-DSA-65 -noenc -keyout new.key -subj /CN=ca -out strong.crt",
+        "cms -sign -binary -md sha256 -nodetach -in letter -signer strong.crt -inkey new.key -outform DER -out weak.p7m",
         f"{signs} -nodetach -nocerts -out anonymous.p7m",
         "cms -encrypt -binary -aes-256-gcm -in letter -outform PEM -out sealed.cms -recip kem.crt",
     ):
@@ -58,6 +61,7 @@ def some(made, *names):
     [
         "aes.pem", "scrypt.der", "store.p12", "legacy.pfx", "empty.p12", "request.der", "bundle.p7b", "trusted.pem",
         "list.crl ca.crt", "attached.p7m", "streamed.p7m", "letter.p7s letter", "anonymous.p7m ca.crt",
+        "text.p7s letter", "weak.p7m",
         "sealed.cms kem.key", "sealed.cms kem.key kem.crt ca.crt",
     ],
 )  # fmt: skip
@@ -110,6 +114,18 @@ def test_a_changed_container_is_no_yes(pqtrial, made, names, at, status, words):
 def test_what_is_missing_is_named(pqtrial, made, name, remedy):
     result = replay(pqtrial, some(made, name))
     assert result.code == CANNOT_SAY and remedy in table(pqtrial, result)[name]["remedy"]
+
+
+def test_a_library_may_refuse_a_digest_that_is_weaker_than_the_key(pqtrial, made, peers):
+    peers("bouncycastle")
+    result = replay(pqtrial, some(made, "weak.p7m"), impl="bouncycastle")
+    assert not answer(pqtrial, result, NO)["findings"] and "SHA-512" in table(pqtrial, result)["weak.p7m"]["remedy"]
+
+
+def test_an_issuers_name_alone_does_not_make_a_list_invalid(pqtrial, made):
+    changed = flipped(base64.b64decode(b"".join(made["list.crl"].splitlines()[1:-1])), -9)
+    result = replay(pqtrial, {"list.crl": changed, "ca.crt": made["ca.crt"]})
+    assert result.code == CANNOT_SAY and "has a new key" in table(pqtrial, result)["list.crl"]["reason"]
 
 
 def test_a_library_that_checks_no_cms_signature_does_not_use_one(pqtrial, made):

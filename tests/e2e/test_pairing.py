@@ -70,6 +70,22 @@ def test_names_only_flag_a_likely_mismatch(pqtrial):
     assert result.code == CANNOT_SAY and "not the key of web-cert.pem" in result.stdout
 
 
+def test_a_half_finished_migration_is_a_likely_mismatch(pqtrial):
+    classical = pem("RSA PRIVATE KEY", der(0x30, der(2, b"\0")))
+    certificate = pem("CERTIFICATE", DSA.certificate())
+    for files in (
+        {"tls.key": classical, "tls.crt": certificate},
+        {"privkey.pem": OTHER.der(), "fullchain.pem": certificate},
+        {"both.pem": certificate + pem("PRIVATE KEY", OTHER.der())},
+    ):
+        assert "is not the key of" in answer(pqtrial, replay(pqtrial, files), CANNOT_SAY)["answer"]
+
+
+def test_a_signature_is_not_paired_with_a_backup_of_its_changed_file(pqtrial):
+    files = {"a.crt": DSA.certificate(), "notes": b"changed", "notes.orig": TEXT, "notes.sig": DSA.sign(TEXT)}
+    assert states(pqtrial, replay(pqtrial, files))["notes.sig"] == "not examined"
+
+
 def round3_signature(message):
     mu = hashlib.shake_256(hashlib.shake_256(DSA.pk).digest(32) + message).digest(64)
     return ask(op="sign", set=DSA.set, sk=DSA.sk, interface="mu", mu=mu)["sig"]

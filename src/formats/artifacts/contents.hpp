@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/user_files.hpp"
 
@@ -15,7 +16,8 @@ class Contents {
   void add(const UserFile& file);
 
   [[nodiscard]] std::optional<Entry> find(const std::string& name) const;
-  // Those that its name points to: X for X.sig or X.sig.b64, and then X.bin or the like.
+  [[nodiscard]] bool is_too_large(const std::string& name) const { return too_large_.contains(name); }
+// Those that its name points to: X for X.sig or X.sig.b64, and then X.bin or the like.
   [[nodiscard]] std::vector<std::string> named_by(const std::string& signature) const;
   // The first few others in its folder.
   [[nodiscard]] std::vector<std::string> beside(const std::string& signature) const;
@@ -23,7 +25,8 @@ class Contents {
  private:
   // By folder, and then by the rest of the name.
   std::map<std::string, std::map<std::string, Entry>> folders_;
-  std::uint64_t kept_ = 0;
+  std::set<std::string> too_large_;
+std::uint64_t kept_ = 0;
 };
 
 }  // namespace pqtrial

@@ -66,6 +66,19 @@ Artifact signature_on(const Signed& signed_part, Kind kind, const std::string& n
   return artifact;
 }
 
+// False if the issuer may only have the name of the true one, as after a renewal. Then the file is set aside.
+bool blame(Artifact& artifact, Found& one, const Signed& signed_part, const Certificate* issuer, Explainer explain) {
+  const bool is_certain = !issuer || same(issuer->der, one.der) || (!issuer->key_id.empty() && !signed_part.issuer_key_id.empty());
+  if (!is_certain && !explain(artifact)) {
+    one.file.set_aside(Fate::unused, "the certificate with its issuer's name does not verify it: that has a new key, or this file was changed",
+                       "Add the certificate that issued it");
+    return false;
+  }
+  note_invalid(artifact, one.file, fmt::format("its {} key does not verify its signature", issuer ? "issuer's" : "own"), explain);
+  one.file.remedy = kReissue;
+  return true;
+}
+
 void add_certificate(Pairing& pairing, Found& one, const Certificate& issuer) {
   const Certificate& certificate = *one.certificate;
   StoredFile& file = one.file;
@@ -74,10 +87,7 @@ void add_certificate(Pairing& pairing, Found& one, const Certificate& issuer) {
   const bool hashed = artifact.prehash || certificate.key.algorithm.prehash || issuer.key.algorithm.prehash;
   if (hashed || !certificate.flaw.empty() || !issuer.flaw.empty()) artifact.standing = Standing::optional;
   artifact.appraise();
-  if (artifact.standing == Standing::invalid) {
-    note_invalid(artifact, file, "its issuer's key does not verify its signature", pairing.options.explain);
-    file.remedy = kReissue;
-  }
+  if (artifact.standing == Standing::invalid && !blame(artifact, one, certificate, &issuer, pairing.options.explain)) return;
   note_file(artifact, file, "cert");
   artifact.notes.insert(artifact.notes.end(), {{"size", static_cast<std::int64_t>(one.der.size())},
                                                {"not_before", file.not_before},
@@ -101,13 +111,7 @@ bool add_statement(Pairing& pairing, Found& one, Issuers& issuers) {
   Artifact artifact = signature_on(statement, Kind::signature, one.file.name + "/signature", key->pk());
   if (artifact.prehash) artifact.standing = Standing::optional;
   artifact.appraise();
-  if (artifact.standing == Standing::invalid) {
-    note_invalid(
-        artifact, one.file,
-        issuer ? "its issuer's key does not verify its signature" : "its own key does not verify its signature",
-        pairing.options.explain);
-    one.file.remedy = kReissue;
-  }
+  if (artifact.standing == Standing::invalid && !blame(artifact, one, statement, issuer, pairing.options.explain)) return true;
   note_file(artifact, one.file);
   pairing.add(std::move(artifact), *key, one.file);
   return true;
@@ -133,7 +137,8 @@ bool add_public_key(Pairing& pairing, Found& one, const KnownKey& known) {
   if (!one.spki.empty()) artifact.parts[Field::spki] = literal(to_bytes(one.spki));
   if (!key.flaw.empty() || key.algorithm.prehash) artifact.standing = Standing::optional;
   if (!key.flaw.empty() && one.file.flaw.empty()) one.file.flaw = std::string(kNonStandard).append(key.flaw);
-  if (!reference::check_pk(set, key.pk)) {
+  if (!key.flaw.empty() && is_inside) one.file.remedy = kReissue;
+if (!reference::check_pk(set, key.pk)) {
     artifact.standing = Standing::inconsistent;
     one.file.flaw = key.pk.size() == set.pk_size ? "invalid key: it fails the modulus check of FIPS 203"
                                                  : "invalid key: " + wrong_size(set, Field::pk, key.pk.size());
@@ -197,39 +202,6 @@ void pair_public_keys(Pairing& pairing) {
     } else {
       one.file.set_aside(Fate::unused, "there is no signature, certificate or private key here that belongs to it",
                          "Add its private key, or something that it signed");
-    }
-  }
-}
-
-// Each private key that has a file to itself is held against the certificates and public keys of its name, or else
-// against the first private key of that name.
-void compare_names(Pairing& pairing) {
-  std::map<std::string_view, std::vector<Found*>> by_stem;
-  for (Found& one : pairing.found) {
-    const bool has_key = one.public_key ? one.public_key->algorithm.set != nullptr && one.file.fate != Fate::other_set
-                                        : one.private_key && one.is_wanted() && one.file.part_of.empty();
-    if (has_key) by_stem[one.stem].push_back(&one);
-  }
-  const auto pk_of = [](const Found* one) {
-    return as_text(one->public_key ? one->public_key->pk
-                   : one->opened   ? one->opened->parts.at(Field::pk).payload->bytes()
-                                   : ByteView{});
-  };
-  for (const auto& [stem, group] : by_stem) {
-    auto anchor = std::ranges::find_if(group, [](const Found* one) { return one->public_key.has_value(); });
-    if (anchor == group.end())
-      anchor = std::ranges::find_if(group, [](const Found* one) { return one->opened.has_value(); });
-    if (anchor == group.end()) continue;
-    std::set<std::string_view> expected{pk_of(*anchor)};
-    for (const Found* one : group)
-      if (one->public_key) expected.insert(pk_of(one));
-    for (Found* one : group) {
-      if (one == *anchor || !one->private_key) continue;
-      const bool agrees = expected.contains(pk_of(one));
-      pairing.inventory.consistent.try_emplace(one->file.algorithm.oid, true).first->second &= agrees;
-      if (agrees || !one->opened) continue;
-      one->file.flaw +=
-          fmt::format("{}{}{}", one->file.flaw.empty() ? "" : "; ", kMismatch, (*anchor)->file.file_name());
     }
   }
 }

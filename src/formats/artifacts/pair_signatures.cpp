@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "formats/artifacts/pairing.hpp"
+#include "formats/keys/text_value.hpp"
 
 namespace pqtrial {
 namespace {
@@ -75,17 +75,26 @@ class Search {
   bool has_allowance_ = false;
 };
 
-// Whether `test` passes for a file that may be the message: first those of its name, and then, unless X.sig has its X,
-// its neighbours.
+// Whether `test` passes for a file that may be the message. X.sig must be that of X, if there is an X: a backup that
+// it still fits is no help.
 bool any_message(const Pairing& pairing, const Found& one, const std::function<bool(const Entry&)>& test) {
   const auto passes = [&](const std::string& name) {
     const auto entry = pairing.contents.find(name);
     return entry && test(*entry);
   };
   const std::vector<std::string> named = pairing.contents.named_by(one.source);
-  const bool has_own = !named.empty() && one.source.starts_with(named[0]);
-  return std::ranges::any_of(named, passes) ||
-         (!has_own && !pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
+  const auto own = filtered(named, [&](const std::string& name) { return one.source.starts_with(name + '.'); });
+  if (!own.empty()) return std::ranges::any_of(own, passes);
+  return std::ranges::any_of(named, passes) || (!pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
+}
+
+// In place of the reason for a signature that found no message, if that was never tried.
+void mention_limit(const Pairing& pairing, Found& one) {
+  if (one.is_wanted() || one.file.fate == Fate::unusable || !pairing.contents.is_too_large(Path(one.source).replace_extension())) return;
+  if (one.file.fate == Fate::unused || (one.is_loose() && one.file.may_hold_key)) {
+    one.file.set_aside(Fate::unused, "the file that it may sign is larger than the limit of 64 MiB",
+                       "Replay a signature of that key on a smaller file");
+  }
 }
 
 void pair_raw(Pairing& pairing, Found& one) {
@@ -142,7 +151,10 @@ class CmsSigning {
     if (signer_.signed_part({}).attributes == Attributes::unknown_digest) {
       return one_.file.set_aside(Fate::unused, "pqtrial lacks its digest, " + signer_.digest.name, "Move it out");
     }
-    const auto is_content = [&](const Entry& entry) { return is_signed(entry.bytes, &entry); };
+    // S/MIME signs text with CRLF, and so does `openssl cms` unless it is told otherwise.
+    const auto is_content = [&](const Entry& entry) {
+      return is_signed(entry.bytes, &entry) || is_signed(as_bytes(with_crlf(as_text(entry.bytes))), &entry);
+    };
     if (content ? is_signed(*content, nullptr) : any_message(pairing_, one_, is_content)) return;
     if (one_.file.fate == Fate::unusable) return;
     if (content || has_content_) {
@@ -185,7 +197,12 @@ class CmsSigning {
     if (const Found* certificate = certificate_of(*key)) {
       artifact.parts.insert({{Field::cms, secret(one_.der)}, {Field::cert, literal(certificate->der)}});
       if (detached) artifact.parts[Field::data] = secret(to_bytes(content));
-      const bool is_unusual =
+      const bool is_weak = !signer_.attributes.empty() && signer_.digest.prehash && set.is_stronger_than(*signer_.digest.prehash);
+      if (is_weak) {
+        one_.file.flaw = fmt::format("{}a digest, {}, that is weaker than the key", kNonStandard, signer_.digest.prehash->name);
+        one_.file.remedy = "Sign it again with SHA-512";
+      }
+      const bool is_unusual = is_weak ||
           artifact.prehash || !signer_.algorithm.flaw.empty() || !certificate->certificate->flaw.empty();
       if (is_unusual && artifact.standing == Standing::standard) artifact.standing = Standing::optional;
     } else {
@@ -218,6 +235,7 @@ void pair_signatures(Pairing& pairing) {
         CmsSigning(pairing, one, signer, fmt::format("{}/signer-{}", one.file.name, i + 1)).pair();
       }
     }
+    if (one.raw || one.jws || one.cms) mention_limit(pairing, one);
   }
 }
 

@@ -20,11 +20,14 @@ using namespace std::literals;
 constexpr std::size_t kMaxContainer = 64 << 20;
 constexpr std::size_t kMaxLabel = 40;
 
+constexpr std::string_view kSaveApart = "Save each key in it as a file of its own, or move it out";
 constexpr std::string_view kGetGoodCopy = "Get a whole copy, or move it out if it is no key";
 
 // The hackathon's endings, outermost first, and the variations that providers and tools use.
 std::string stem_of(const std::string& name) {
   std::string stem = Path(name).replace_extension().string();
+  // Certbot's names.
+  if (const Path last = Path(stem).filename(); last == "privkey" || last == "key" || last == "fullchain") return Path(stem).replace_filename("cert");
   for (const std::string_view ending :
        {"_priv",   "_seed",   "_expandedkey", "_both",     "_ta",   "_ee",  "_ciphertext", "_ss",
         "_public", "_pubkey", "-seed",        "-expanded", "-both", ".key", ".crt",        ".cert",
@@ -34,9 +37,12 @@ std::string stem_of(const std::string& name) {
   return stem;
 }
 
-// The formats from before PKCS#8 name their algorithm in the label.
-bool is_classical(std::string_view label) {
-  return label.starts_with("RSA ") || label.starts_with("DSA ") || label.starts_with("EC ") || label.starts_with("DH ");
+// The formats from before PKCS#8 name their algorithm in the label, and OpenSSH in the key.
+bool is_classical(const pem::Block& block) {
+  const auto starts = [&](std::string_view word) { return block.label.starts_with(word); };
+  const auto has = [&](std::string_view word) { return as_text(block.der).find(word) != std::string_view::npos; };
+  if (starts("OPENSSH ")) return has("\x0Bssh-ed25519") || has("\x07ssh-rsa") || has("ecdsa-sha2-");
+  return starts("RSA ") || starts("DSA ") || starts("EC ") || starts("DH ") || starts("X9.42 DH ");
 }
 
 // It is ours if any of its algorithms is. The first is that of its key, if it has one.
@@ -187,16 +193,26 @@ class Sorter {
   bool add_pem(ByteView text, std::string_view container) {
     std::vector<pem::Block> blocks = pem::read(text);
     if (!blocks.empty() && (is_program_or_media(text) || !may_be_pem(as_text(text)))) std::erase_if(blocks, [](const pem::Block& block) { return block.der.empty(); });
+    auto outside = text.begin();
+    bool hides_more = false;
     for (const pem::Block& block : blocks) {
+      if (!block.text.empty()) {
+        hides_more = hides_more || text_may_hold_key(as_text({outside, block.text.begin()}));
+        outside = block.text.end();
+      }
       // OpenSSL puts its trust settings after the certificate.
       const auto first = block.label == "TRUSTED CERTIFICATE" ? der::first_of(block.der) : std::nullopt;
-      if (is_classical(block.label)) {
-        classify(add(), "", {{.name = block.label.substr(0, block.label.find(' '))}});
+      if (is_classical(block)) {
+        classify(add(), block.label.ends_with("PRIVATE KEY") ? "private key" : "", {{.name = block.label.substr(0, block.label.find(' '))}});
       } else if (!add_binary(first ? first->whole : block.der, container)) {
         add_unknown_block(block);
       }
     }
-    return !blocks.empty();
+    if (blocks.empty()) return false;
+    if (!is_program_or_media(text) && (hides_more || text_may_hold_key(as_text({outside, text.end()})))) {
+      add().file.set_aside(Fate::unknown, "the text around its PEM may hold a key too", kSaveApart);
+    }
+    return true;
   }
 
   void add_unknown_block(const pem::Block& block) {
@@ -299,9 +315,10 @@ class Sorter {
                      fmt::format("it is {} of {}, which is the size of no key, ciphertext or signature",
                                  value->encoding, counted(value->bytes.size(), "byte")),
                      kGetGoodCopy);
+    } else if (text.find("pkcs7-") != std::string_view::npos) {
+      file.set_aside(Fate::unknown, "it is S/MIME", "Save its CMS with `openssl cms -cmsout -outform DER`, and a signed text beside that");
     } else {
-      file.set_aside(Fate::unknown, "it may hold a key, but is in no form that pqtrial reads",
-                     "Save each key in it as a file of its own, or move it out");
+      file.set_aside(Fate::unknown, "it may hold a key, but is in no form that pqtrial reads", kSaveApart);
     }
   }
 

@@ -42,6 +42,8 @@ void sort_out(const Entry& entry, Password& password, std::deque<Found>& found);
 // also has notes, scripts and programs, which must not keep a replay from its answer.
 // For well-formed DER.
 [[nodiscard]] bool der_may_hold_key(ByteView der);
+// For the text around PEM's blocks.
+[[nodiscard]] bool text_may_hold_key(std::string_view text);
 // For anything else.
 [[nodiscard]] bool may_hold_key(const std::string& name, ByteView bytes);
 // It starts with PEM's header, or has one before some base64. Source code often has the header alone.

@@ -50,9 +50,8 @@ class Surroundings {
     if (const auto known = files_.find(name); known != files_.end()) return known->second;
     used.insert(name);
     auto entry = description_.alone ? beside_description(name) : contents_.find(name);
-    if (!entry) {
-      throw InputError("\"{}\" must be the name of a file of at most 64 MiB, and there is no such file", value.key());
-    }
+    if (contents_.is_too_large(name)) throw InputError("\"{}\" names a file over the limit of 64 MiB", value.key());
+    if (!entry) throw InputError("\"{}\" must be the name of a file, and there is no such file", value.key());
     size_ += entry->bytes.size();
     if (size_ > kMaxDescribed) throw InputError("its files hold more than the limit of 256 MiB");
     return files_[name] = *std::move(entry);

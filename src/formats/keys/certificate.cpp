@@ -76,6 +76,9 @@ std::optional<Certificate> read_certificate(ByteView der) {
   certificate.not_before = iso_time(dates[0]);
   certificate.not_after = iso_time(dates[1]);
   certificate.flaw = key->flaw.empty() ? outer->algorithm.flaw : key->flaw;
+  // RFC 5280, sections 4.1.2.2 and 4.1.2.4.
+  if (fields[serial].content.empty() || fields[serial].content[0] > 0x7f) certificate.flaw = "a negative serial number";
+  if (fields[issuer].content.empty()) certificate.flaw = "an empty issuer";
   if (!same(fields[algorithm].whole, members(der)[1].whole)) certificate.flaw = "two signature algorithms that differ";
   if (fields.back().tag == kExplicit3) read_key_ids(fields.back(), certificate);
   return certificate;

@@ -45,6 +45,15 @@ std::string to_base64url(ByteView bytes) {
   return digits;
 }
 
+std::string with_crlf(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c == '\n' && !result.ends_with('\r')) result += '\r';
+    result += c;
+  }
+  return result;
+}
+
 std::string_view bare_text(ByteView file) {
   const std::string_view text = as_text(file);
   return trimmed(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));

@@ -18,6 +18,7 @@ struct TextValue {
 // The one value that is all of a file. White space makes no difference; nor, in hex, do colons, commas and 0x.
 [[nodiscard]] std::optional<TextValue> read_text_value(ByteView file);
 
+[[nodiscard]] std::string with_crlf(std::string_view text);
 // Without a byte-order mark, and without white space at its ends.
 [[nodiscard]] std::string_view bare_text(ByteView file);
 
