@@ -84,7 +84,7 @@ class StoredSignature {
     const std::string text(as_text(message_.msg));
     std::string lf = text;
     std::erase(lf, '\r');
-    
+
     for (const auto& [other, how] :
          {std::pair{text.substr(0, text.find_last_not_of("\r\n") + 1), "without its last line end"},
           {text + '\n', "with a line feed at its end"},

@@ -76,7 +76,7 @@ bool is_control(const Record& record) { return record.trial.rule == formats::kTa
 void count(Usability::Consumer& consumer, const std::string& name, const FileResult& result) {
   if (result.state == State::fails) ++consumer.unusable.try_emplace(name, 0, result).first->second.count;
   if (result.state == State::not_examined) ++consumer.unexamined;
-if (result.state != State::works) return;
+  if (result.state != State::works) return;
   ++consumer.usable;
   consumer.bare += result.is_bare ? 1 : 0;
 }

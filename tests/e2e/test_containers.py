@@ -44,7 +44,7 @@ def made(peers, tmp_path_factory):
         f"{signs} -out letter.p7s",
         f"{signs.replace('-binary', '')} -out text.p7s",
         "req -config cnf -x509 -newkey ML-DSA-65 -noenc -keyout new.key -subj /CN=ca -out strong.crt",
-        "cms -sign -binary -md sha256 -nodetach -in letter -signer strong.crt -inkey new.key -outform DER -out weak.p7m",
+        "cms -sign -md sha256 -nodetach -in letter -signer strong.crt -inkey new.key -outform DER -out weak.p7m",
         f"{signs} -nodetach -nocerts -out anonymous.p7m",
         "cms -encrypt -binary -aes-256-gcm -in letter -outform PEM -out sealed.cms -recip kem.crt",
     ):

@@ -35,8 +35,10 @@ void compare(const std::vector<Found*>& group, Inventory& inventory) {
   const bool has_key = first([&](const Found* one) { return one->opened && expected.contains(public_key_of(one)); });
   for (Found* one : group) {
     // A set of keys may well hold one's own beside those of others.
-    if (one == anchor || one->file.kind != "private key" || (!one->file.part_of.empty() && !anchor->certificate)) continue;
-    if (one->file.fate == Fate::other_algorithm && anchor->certificate && !has_key && !expected.contains("")) flag(*one, *anchor);
+    if (one == anchor || one->file.kind != "private key" || (!one->file.part_of.empty() && !anchor->certificate))
+      continue;
+    if (one->file.fate == Fate::other_algorithm && anchor->certificate && !has_key && !expected.contains(""))
+      flag(*one, *anchor);
     if (!one->is_wanted()) continue;
     const bool agrees = one->opened && expected.contains(public_key_of(one));
     inventory.consistent.try_emplace(one->file.algorithm.oid, true).first->second &= agrees;

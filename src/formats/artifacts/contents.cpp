@@ -15,7 +15,7 @@ constexpr std::size_t kMostNamed = 8, kMostBeside = 32;
 void Contents::add(const UserFile& file) {
   Entry entry = file.entry;
   if (entry.bytes.size() > kMaxMessage) too_large_.insert(entry.name);
-// Nobody signs a single class, and jars hold thousands.
+  // Nobody signs a single class, and jars hold thousands.
   if (entry.name.ends_with(".class") || entry.bytes.size() > kMaxMessage) return;
   if (!file.problem.empty() && entry.bytes.empty()) return;
   std::error_code ignored;

@@ -17,7 +17,7 @@ class Contents {
 
   [[nodiscard]] std::optional<Entry> find(const std::string& name) const;
   [[nodiscard]] bool is_too_large(const std::string& name) const { return too_large_.contains(name); }
-// Those that its name points to: X for X.sig or X.sig.b64, and then X.bin or the like.
+  // Those that its name points to: X for X.sig or X.sig.b64, and then X.bin or the like.
   [[nodiscard]] std::vector<std::string> named_by(const std::string& signature) const;
   // The first few others in its folder.
   [[nodiscard]] std::vector<std::string> beside(const std::string& signature) const;
@@ -26,7 +26,7 @@ class Contents {
   // By folder, and then by the rest of the name.
   std::map<std::string, std::map<std::string, Entry>> folders_;
   std::set<std::string> too_large_;
-std::uint64_t kept_ = 0;
+  std::uint64_t kept_ = 0;
 };
 
 }  // namespace pqtrial

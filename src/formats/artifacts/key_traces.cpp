@@ -13,23 +13,35 @@ using namespace std::literals;
 
 // 2.16.840.1.101.3.4.3 and .4, under which NIST names its signatures and its KEMs; and PBES2, which may hide them.
 constexpr std::string_view kArcs[] = {"\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03",
-                                      "\x06\x09\x60\x86\x48\x01\x65\x03\x04\x04", "\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x05\x0D"};
-// DER or BER that is cut or has an open length; JKS; JCEKS; BKS and UBER; and what is encrypted or packed in a way that we cannot
-// open.
-constexpr std::string_view kStarts[] = {"\x30\x80",         "\x30\x81",         "\x30\x82",  "\x30\x83",
-                                        "\xFE\xED\xFE\xED", "\xCE\xCE\xCE\xCE", "\0\0\0\1\0\0\0\x14"sv, "\0\0\0\2\0\0\0\x14"sv, "Salted__",  "age-encryption",
-                                        "$ANSIBLE_VAULT",   "\x28\xB5\x2F\xFD", "7z\xBC\xAF"};
+                                      "\x06\x09\x60\x86\x48\x01\x65\x03\x04\x04",
+                                      "\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x05\x0D"};
+// DER or BER that is cut or has an open length; JKS; JCEKS; BKS and UBER; and what is encrypted or packed in a way that
+// we cannot open.
+constexpr std::string_view kStarts[] = {"\x30\x80",
+                                        "\x30\x81",
+                                        "\x30\x82",
+                                        "\x30\x83",
+                                        "\xFE\xED\xFE\xED",
+                                        "\xCE\xCE\xCE\xCE",
+                                        "\0\0\0\1\0\0\0\x14"sv,
+                                        "\0\0\0\2\0\0\0\x14"sv,
+                                        "Salted__",
+                                        "age-encryption",
+                                        "$ANSIBLE_VAULT",
+                                        "\x28\xB5\x2F\xFD",
+                                        "7z\xBC\xAF"};
 // PEM in base64; a JSON Web Key; those arcs in base64 at each alignment, and in hex; and a token.
-constexpr std::string_view kTexts[] = {"LS0tLS1CRUdJTi", "\"AKP\"",          "BglghkgBZQME",
-                                       "YJYIZIAWUDB", "GCWCGSAFlAw",    "6086480165030403", "6086480165030404", "eyJhbGciOiJNTC1"};
+constexpr std::string_view kTexts[] = {"LS0tLS1CRUdJTi", "\"AKP\"",          "BglghkgBZQME",     "YJYIZIAWUDB",
+                                       "GCWCGSAFlAw",    "6086480165030403", "6086480165030404", "eyJhbGciOiJNTC1"};
 constexpr const char* kEndings[] = {"key",  "pem",   "der",       "crt",   "cer",      "pub", "priv", "sig",
                                     "seed", "pk",    "sk",        "ct",    "p7[bcms]", "p8",  "pk8",  "p12",
                                     "pfx",  "jks",   "bks",       "bcfks", "keystore", "jwk", "jws",  "gpg",
                                     "enc",  "sig.*", "signature", "csr",   "crl",      "jwt", "cms"};
 // ELF, a Java class, Mach-O, WebAssembly, Windows, Dalvik, an object archive; PNG, JPEG, GIF, PDF and web fonts.
 constexpr std::string_view kProgramsAndMedia[] = {
-    "\177ELF", "\xCA\xFE\xBA\xBE", "\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\0asm"sv, "MZ\x90\0"sv, "dex\n0", "!<arch>\n",
-    "\x89PNG", "\xFF\xD8\xFF\xE0", "\xFF\xD8\xFF\xE1", "GIF8",    "%PDF-",      "wOF2",   "wOFF"};
+    "\177ELF",   "\xCA\xFE\xBA\xBE", "\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\0asm"sv, "MZ\x90\0"sv, "dex\n0",
+    "!<arch>\n", "\x89PNG",          "\xFF\xD8\xFF\xE0", "\xFF\xD8\xFF\xE1", "GIF8",    "%PDF-",      "wOF2",
+    "wOFF"};
 // In base64: a seed, and the smallest ciphertext.
 constexpr std::size_t kShortestValue = 43;
 constexpr std::size_t kLongValue = 1024;
@@ -62,7 +74,9 @@ bool holds_encoded_value(std::string_view text) {
 
 // As `openssl pkey -text` or `xxd -i` writes it.
 bool holds_dump(std::string_view text) {
-  const auto is_titled = [&](const ParameterSet& set) { return text.find(fmt::format("{} Private-Key", set.name)) != text.npos; };
+  const auto is_titled = [&](const ParameterSet& set) {
+    return text.find(fmt::format("{} Private-Key", set.name)) != text.npos;
+  };
   if (text.find(" Private-Key") != text.npos && std::ranges::any_of(parameter_sets(), is_titled)) return true;
   std::size_t bytes = 0;
   for (std::size_t at = text.find("0x"); at != text.npos; at = text.find("0x", at + 2)) ++bytes;
@@ -72,7 +86,8 @@ bool holds_dump(std::string_view text) {
 // An SSH key or an RSA signature, which have the endings of ours.
 bool is_plainly_classical(const std::string& name, std::string_view raw) {
   const bool is_ssh = raw.starts_with("ssh-ed25519 ") || raw.starts_with("ssh-rsa ") || raw.starts_with("ecdsa-sha2-");
-  return is_ssh || (name.ends_with(".sig") && (raw.size() == 256 || raw.size() == 384 || raw.size() == kLongestClassical));
+  return is_ssh ||
+         (name.ends_with(".sig") && (raw.size() == 256 || raw.size() == 384 || raw.size() == kLongestClassical));
 }
 
 // Keys look random. Programs and most other files have many zeros.
@@ -126,7 +141,8 @@ std::vector<std::pair<const ParameterSet*, Field>> values_of_size(std::size_t si
 
 bool may_hold_key(const std::string& name, ByteView bytes) {
   const std::string_view raw = as_text(bytes);
-  if (is_program_or_media(bytes) || is_plainly_classical(name, raw) || glob_matches("*.sha[0-9][0-9][0-9]", name)) return false;
+  if (is_program_or_media(bytes) || is_plainly_classical(name, raw) || glob_matches("*.sha[0-9][0-9][0-9]", name))
+    return false;
   if (has_key_ending(name) ||
       std::ranges::any_of(kStarts, [&](std::string_view start) { return raw.starts_with(start); }) ||
       der_may_hold_key(bytes) || is_raw_value(bytes)) {

@@ -68,13 +68,17 @@ Artifact signature_on(const Signed& signed_part, Kind kind, const std::string& n
 
 // False if the issuer may only have the name of the true one, as after a renewal. Then the file is set aside.
 bool blame(Artifact& artifact, Found& one, const Signed& signed_part, const Certificate* issuer, Explainer explain) {
-  const bool is_certain = !issuer || same(issuer->der, one.der) || (!issuer->key_id.empty() && !signed_part.issuer_key_id.empty());
+  const bool is_certain =
+      !issuer || same(issuer->der, one.der) || (!issuer->key_id.empty() && !signed_part.issuer_key_id.empty());
   if (!is_certain && !explain(artifact)) {
-    one.file.set_aside(Fate::unused, "the certificate with its issuer's name does not verify it: that has a new key, or this file was changed",
-                       "Add the certificate that issued it");
+    one.file.set_aside(
+        Fate::unused,
+        "the certificate with its issuer's name does not verify it: that has a new key, or this file was changed",
+        "Add the certificate that issued it");
     return false;
   }
-  note_invalid(artifact, one.file, fmt::format("its {} key does not verify its signature", issuer ? "issuer's" : "own"), explain);
+  note_invalid(artifact, one.file, fmt::format("its {} key does not verify its signature", issuer ? "issuer's" : "own"),
+               explain);
   one.file.remedy = kReissue;
   return true;
 }
@@ -87,7 +91,8 @@ void add_certificate(Pairing& pairing, Found& one, const Certificate& issuer) {
   const bool hashed = artifact.prehash || certificate.key.algorithm.prehash || issuer.key.algorithm.prehash;
   if (hashed || !certificate.flaw.empty() || !issuer.flaw.empty()) artifact.standing = Standing::optional;
   artifact.appraise();
-  if (artifact.standing == Standing::invalid && !blame(artifact, one, certificate, &issuer, pairing.options.explain)) return;
+  if (artifact.standing == Standing::invalid && !blame(artifact, one, certificate, &issuer, pairing.options.explain))
+    return;
   note_file(artifact, file, "cert");
   artifact.notes.insert(artifact.notes.end(), {{"size", static_cast<std::int64_t>(one.der.size())},
                                                {"not_before", file.not_before},
@@ -111,7 +116,8 @@ bool add_statement(Pairing& pairing, Found& one, Issuers& issuers) {
   Artifact artifact = signature_on(statement, Kind::signature, one.file.name + "/signature", key->pk());
   if (artifact.prehash) artifact.standing = Standing::optional;
   artifact.appraise();
-  if (artifact.standing == Standing::invalid && !blame(artifact, one, statement, issuer, pairing.options.explain)) return true;
+  if (artifact.standing == Standing::invalid && !blame(artifact, one, statement, issuer, pairing.options.explain))
+    return true;
   note_file(artifact, one.file);
   pairing.add(std::move(artifact), *key, one.file);
   return true;
@@ -138,7 +144,7 @@ bool add_public_key(Pairing& pairing, Found& one, const KnownKey& known) {
   if (!key.flaw.empty() || key.algorithm.prehash) artifact.standing = Standing::optional;
   if (!key.flaw.empty() && one.file.flaw.empty()) one.file.flaw = std::string(kNonStandard).append(key.flaw);
   if (!key.flaw.empty() && is_inside) one.file.remedy = kReissue;
-if (!reference::check_pk(set, key.pk)) {
+  if (!reference::check_pk(set, key.pk)) {
     artifact.standing = Standing::inconsistent;
     one.file.flaw = key.pk.size() == set.pk_size ? "invalid key: it fails the modulus check of FIPS 203"
                                                  : "invalid key: " + wrong_size(set, Field::pk, key.pk.size());

@@ -85,12 +85,15 @@ bool any_message(const Pairing& pairing, const Found& one, const std::function<b
   const std::vector<std::string> named = pairing.contents.named_by(one.source);
   const auto own = filtered(named, [&](const std::string& name) { return one.source.starts_with(name + '.'); });
   if (!own.empty()) return std::ranges::any_of(own, passes);
-  return std::ranges::any_of(named, passes) || (!pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
+  return std::ranges::any_of(named, passes) ||
+         (!pairing.keys.is_exhausted() && std::ranges::any_of(pairing.contents.beside(one.source), passes));
 }
 
 // In place of the reason for a signature that found no message, if that was never tried.
 void mention_limit(const Pairing& pairing, Found& one) {
-  if (one.is_wanted() || one.file.fate == Fate::unusable || !pairing.contents.is_too_large(Path(one.source).replace_extension())) return;
+  if (one.is_wanted() || one.file.fate == Fate::unusable ||
+      !pairing.contents.is_too_large(Path(one.source).replace_extension()))
+    return;
   if (one.file.fate == Fate::unused || (one.is_loose() && one.file.may_hold_key)) {
     one.file.set_aside(Fate::unused, "the file that it may sign is larger than the limit of 64 MiB",
                        "Replay a signature of that key on a smaller file");
@@ -197,13 +200,15 @@ class CmsSigning {
     if (const Found* certificate = certificate_of(*key)) {
       artifact.parts.insert({{Field::cms, secret(one_.der)}, {Field::cert, literal(certificate->der)}});
       if (detached) artifact.parts[Field::data] = secret(to_bytes(content));
-      const bool is_weak = !signer_.attributes.empty() && signer_.digest.prehash && set.is_stronger_than(*signer_.digest.prehash);
+      const bool is_weak =
+          !signer_.attributes.empty() && signer_.digest.prehash && set.is_stronger_than(*signer_.digest.prehash);
       if (is_weak) {
-        one_.file.flaw = fmt::format("{}a digest, {}, that is weaker than the key", kNonStandard, signer_.digest.prehash->name);
+        one_.file.flaw =
+            fmt::format("{}a digest, {}, that is weaker than the key", kNonStandard, signer_.digest.prehash->name);
         one_.file.remedy = "Sign it again with SHA-512";
       }
-      const bool is_unusual = is_weak ||
-          artifact.prehash || !signer_.algorithm.flaw.empty() || !certificate->certificate->flaw.empty();
+      const bool is_unusual =
+          is_weak || artifact.prehash || !signer_.algorithm.flaw.empty() || !certificate->certificate->flaw.empty();
       if (is_unusual && artifact.standing == Standing::standard) artifact.standing = Standing::optional;
     } else {
       one_.file.container = "CMS";

@@ -27,7 +27,8 @@ constexpr std::string_view kGetGoodCopy = "Get a whole copy, or move it out if i
 std::string stem_of(const std::string& name) {
   std::string stem = Path(name).replace_extension().string();
   // Certbot's names.
-  if (const Path last = Path(stem).filename(); last == "privkey" || last == "key" || last == "fullchain") return Path(stem).replace_filename("cert");
+  if (const Path last = Path(stem).filename(); last == "privkey" || last == "key" || last == "fullchain")
+    return Path(stem).replace_filename("cert");
   for (const std::string_view ending :
        {"_priv",   "_seed",   "_expandedkey", "_both",     "_ta",   "_ee",  "_ciphertext", "_ss",
         "_public", "_pubkey", "-seed",        "-expanded", "-both", ".key", ".crt",        ".cert",
@@ -192,7 +193,8 @@ class Sorter {
 
   bool add_pem(ByteView text, std::string_view container) {
     std::vector<pem::Block> blocks = pem::read(text);
-    if (!blocks.empty() && (is_program_or_media(text) || !may_be_pem(as_text(text)))) std::erase_if(blocks, [](const pem::Block& block) { return block.der.empty(); });
+    if (!blocks.empty() && (is_program_or_media(text) || !may_be_pem(as_text(text))))
+      std::erase_if(blocks, [](const pem::Block& block) { return block.der.empty(); });
     auto outside = text.begin();
     bool hides_more = false;
     for (const pem::Block& block : blocks) {
@@ -203,7 +205,8 @@ class Sorter {
       // OpenSSL puts its trust settings after the certificate.
       const auto first = block.label == "TRUSTED CERTIFICATE" ? der::first_of(block.der) : std::nullopt;
       if (is_classical(block)) {
-        classify(add(), block.label.ends_with("PRIVATE KEY") ? "private key" : "", {{.name = block.label.substr(0, block.label.find(' '))}});
+        classify(add(), block.label.ends_with("PRIVATE KEY") ? "private key" : "",
+                 {{.name = block.label.substr(0, block.label.find(' '))}});
       } else if (!add_binary(first ? first->whole : block.der, container)) {
         add_unknown_block(block);
       }
@@ -316,7 +319,8 @@ class Sorter {
                                  value->encoding, counted(value->bytes.size(), "byte")),
                      kGetGoodCopy);
     } else if (text.find("pkcs7-") != std::string_view::npos) {
-      file.set_aside(Fate::unknown, "it is S/MIME", "Save its CMS with `openssl cms -cmsout -outform DER`, and a signed text beside that");
+      file.set_aside(Fate::unknown, "it is S/MIME",
+                     "Save its CMS with `openssl cms -cmsout -outform DER`, and a signed text beside that");
     } else {
       file.set_aside(Fate::unknown, "it may hold a key, but is in no form that pqtrial reads", kSaveApart);
     }

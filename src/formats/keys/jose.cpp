@@ -93,7 +93,8 @@ void add_signature(const Json& object, std::string_view payload, Document& docum
 // Every header starts with {" and a letter.
 std::optional<Document> read_compact(std::string_view text) {
   const auto dots = std::ranges::count(text, '.');
-  if (!text.starts_with("eyJ") || text.find('\n') != std::string_view::npos || (dots != 2 && dots != 4)) return std::nullopt;
+  if (!text.starts_with("eyJ") || text.find('\n') != std::string_view::npos || (dots != 2 && dots != 4))
+    return std::nullopt;
   const std::size_t first = text.find('.');
   const std::size_t last = text.rfind('.');
   Document document;
