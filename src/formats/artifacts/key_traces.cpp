@@ -78,9 +78,11 @@ bool holds_dump(std::string_view text) {
     return text.find(fmt::format("{} Private-Key", set.name)) != text.npos;
   };
   if (text.find(" Private-Key") != text.npos && std::ranges::any_of(parameter_sets(), is_titled)) return true;
-  std::size_t bytes = 0;
-  for (std::size_t at = text.find("0x"); at != text.npos; at = text.find("0x", at + 2)) ++bytes;
-  return bytes > kLongestClassical && !values_of_size(bytes).empty();
+  Bytes bytes;
+  for (std::size_t at = text.find("0x"); at != text.npos; at = text.find("0x", at + 2)) {
+    if (const auto byte = from_hex(text.substr(at + 2, 2)); byte && !byte->empty()) bytes.push_back(byte->front());
+  }
+  return der_may_hold_key(bytes) || (bytes.size() > kLongestClassical && !values_of_size(bytes.size()).empty());
 }
 
 // An SSH key or an RSA signature, which have the endings of ours.
