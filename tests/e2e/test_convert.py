@@ -68,12 +68,13 @@ def test_a_public_key_is_converted_too(pqtrial):
     [
         (DSA.der("expanded"), "seed-only", NO, "a seed cannot be recovered"),
         (flipped(DSA.der("both")), "none", NO, "inconsistent key"),
+        (DSA.sk[:2528], "none", CANNOT_SAY, "round-3 Dilithium2 private key"),
         (OLD, "returns", NO, "none of the standard forms"),
         (pem("PRIVATE KEY", OLD)[:60], "none", CANNOT_SAY, "its PEM is damaged"),
         (json.dumps({"kty": "RSA"}), "none", CANNOT_SAY, "holds no ML-KEM"),
         (DSA.der("seed"), "none", YES, "without a change"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_nothing_is_written_unless_it_was_needed_and_proved(pqtrial, content, fault, status, words):
     result = convert(pqtrial, {"key": content}, careless(fault))

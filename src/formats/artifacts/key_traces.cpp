@@ -99,6 +99,10 @@ bool is_raw_value(ByteView bytes) {
          std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte > 127; });
 }
 
+bool has_key_ending(const std::string& name) {
+  return std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); });
+}
+
 }  // namespace
 
 bool der_may_hold_key(ByteView der) { return contains_any(as_text(der), kArcs); }
@@ -118,10 +122,6 @@ bool may_be_pem(std::string_view text) {
 }
 
 bool text_may_hold_key(std::string_view text) { return contains_any(text, kTexts) || holds_encoded_value(text); }
-
-bool has_key_ending(const std::string& name) {
-  return std::ranges::any_of(kEndings, [&](const char* ending) { return glob_matches("*."s + ending, name); });
-}
 
 bool is_program_or_media(ByteView bytes) {
   return std::ranges::any_of(kProgramsAndMedia,

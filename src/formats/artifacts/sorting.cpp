@@ -290,9 +290,13 @@ class Sorter {
       one.raw = to_bytes(bytes);
     } else if (one.file.may_hold_key) {
       one.file.algorithm.set = lookalike->set;
+      one.file.kind = lookalike->kind;
       // A size alone proves nothing.
-      one.file.set_aside(has_key_ending(name_) || !encoding.empty() ? Fate::unusable : Fate::unused, lookalike->why,
-                         kMakeAgain);
+      const auto ends_in = [&](const char* ending) {
+        return glob_matches("*."s + ending, name_) || glob_matches("*."s + ending + ".*", name_);
+      };
+      const bool is_named_so = std::ranges::any_of(std::array{"sig", "signature", "key", "sk", "priv"}, ends_in);
+      one.file.set_aside(is_named_so ? Fate::unusable : Fate::unused, lookalike->why, kMakeAgain);
     }
     return true;
   }

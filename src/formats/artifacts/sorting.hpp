@@ -48,7 +48,6 @@ void sort_out(const Entry& entry, Password& password, std::deque<Found>& found);
 [[nodiscard]] bool may_hold_key(const std::string& name, ByteView bytes);
 // It starts with PEM's header, or has one before some base64. Source code often has the header alone.
 [[nodiscard]] bool may_be_pem(std::string_view text);
-[[nodiscard]] bool has_key_ending(const std::string& name);
 // Going by its first bytes: compiled code, a picture, or the like.
 [[nodiscard]] bool is_program_or_media(ByteView bytes);
 // What a raw value of this size may be.

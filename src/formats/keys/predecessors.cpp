@@ -55,9 +55,11 @@ std::optional<Lookalike> lookalike_of_size(std::size_t size) {
   const auto* old =
       find_predecessor([&](const auto& one) { return size > 0 && (one.sk_size == size || one.output_size == size); });
   if (!old) return std::nullopt;
-  return Lookalike{find_set(old->set),
-                   fmt::format("{} bytes is the size of a {} {}, from before the standard", with_commas(size),
-                               old->name, old->sk_size == size ? "private key" : "signature")};
+  const std::string_view kind = old->sk_size == size ? "private key" : "signature";
+  return Lookalike{
+      find_set(old->set),
+      fmt::format("{} bytes is the size of a {} {}, from before the standard", with_commas(size), old->name, kind),
+      false, kind};
 }
 
 }  // namespace pqtrial

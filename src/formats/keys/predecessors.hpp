@@ -9,6 +9,7 @@ struct Lookalike {
   const ParameterSet* set;  // the one that it resembles
   std::string why;          // a clause
   bool is_certain = true;   // else it may as well be of another algorithm
+  std::string_view kind;    // of a raw value
 };
 
 // For an identifier that is not one of ours. `key_size` is that of the key under it, or 0.
