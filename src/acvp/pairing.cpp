@@ -42,7 +42,17 @@ std::string SetInFile::name() const { return fmt::format("{} ({})", valid_utf8(f
 
 Pairing pair_up(const std::deque<JsonFile>& prompts, const std::deque<JsonFile>& responses) {
   const std::vector<SetInFile> asked = sets_in(prompts);
-  const std::vector<SetInFile> given = sets_in(responses);
+  std::vector<SetInFile> given = sets_in(responses);
+  // In a folder that is named for both, a file with questions and answers is no response to itself.
+  std::erase_if(given, [&](const SetInFile& set) {
+    const Entry& entry = set.file->entry;
+    const auto is_same = [&](const JsonFile& prompt) {
+      std::error_code ignored;
+      return prompt.entry.name == entry.name && std::filesystem::equivalent(prompt.entry.file, entry.file, ignored);
+    };
+    return !entry.alone && std::ranges::any_of(prompts, is_same);
+  });
+  if (given.empty()) throw InputError("{} is the prompt, and there is no response beside it", asked.front().name());
   std::vector<std::tuple<decltype(distance(asked[0], given[0])), std::size_t, std::size_t>> pairs;
   for (std::size_t p = 0; p < asked.size(); ++p) {
     for (std::size_t r = 0; r < given.size(); ++r)

@@ -64,9 +64,10 @@ void answer_acvp(const Summary& summary, Answer& answer) {
   }
   const std::uint64_t right = grading.count(Mark::right);
   if (answer.kind == Answer::Kind::yes) {
-    const std::string used = grading.randomised == 0 ? ""
-                                                     : fmt::format(" ({} randomised, and checked by verifying)",
-                                                                   with_commas(grading.randomised));
+    const std::string used = grading.randomised == 0
+                                 ? ""
+                                 : fmt::format(" ({} checked by verifying, as the prompt fixes no randomness)",
+                                               with_commas(grading.randomised));
     answer.set_sentence(fmt::format(", for {}: the right answer to each of the prompt's cases, {} in all{}.",
                                     set_names(sets, whole_plan(Profile::full).sets), with_commas(right), used));
   } else if (answer.kind == Answer::Kind::no) {

@@ -114,7 +114,18 @@ bool only_prints(const Command& command) {
   return names.contains(command.name);
 }
 
+// An error would repeat the word.
+void require_no_secret(std::span<char* const> words) {
+  for (const std::string_view word : words) {
+    if (trimmed(word).starts_with("-----BEGIN") || word.find("key=-----BEGIN") != std::string_view::npos)
+      throw InputError("an argument is PEM text. Give the name of a file that holds it, or a pipe");
+    if (word == "--password" || word.starts_with("--password="))
+      throw InputError("a password is never an argument. Set PQTRIAL_PASSWORD, or give --password-file");
+  }
+}
+
 Exit dispatch(int argc, char** argv, bool has_output) {
+  require_no_secret(std::span(argv, argc));
   const Command root = root_command();
   CLI::App app(root.help, root.name);
   std::string config;

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 from answers import CANNOT_SAY, NO, YES, answer
 from conftest import Program, Result, broken
+from key_files import write
 from test_report import validator
 from vector_files import (
     PURE,
@@ -170,7 +171,7 @@ def test_randomised_signatures_are_verified(pqtrial: Program, pair: Callable[[st
     fixed, response = pair("sign")
     result = check(pqtrial, without(fixed, "rnd"), response)
     reasons(pqtrial, result, YES)
-    assert "2 randomised" in result.stdout
+    assert "2 checked by verifying" in result.stdout
     assert pqtrial("verify", result.out, "--reference").code == 0
 
     cases(fixed)[0]["rnd"] = noise("other", 32)
@@ -327,3 +328,35 @@ def test_a_response_stays_out_of_the_bundle(pqtrial: Program) -> None:
     for out in ("evidence", "evidence/", "evidence/sent"):
         result = pqtrial("acvp", "answer", "in", *REFERENCE, "--bundle", "./evidence/", out=out)
         assert result.code == 2 and "outside" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("2/testvector-request.json", [{"acvVersion": "1.0"}, {"vsId": 2, "retry": 30}], "Download it again"),
+        ("2/testvector-request.json", {"error": "JWT expired"}, "Download it again"),
+        ("Expected/1/a.json", None, "it holds no response"),
+    ],
+)
+def test_a_folder_with_a_part_missing_does_not_pass(pqtrial: Program, name: str, content: Any, words: str) -> None:
+    questions = kem_keygen(2)
+    response = answers(pqtrial, questions)
+    files = {"1/prompt.json": questions, name: content or response}
+    if content:
+        files["1/response.json"] = response
+    write(pqtrial.folder / "lab", {path: json.dumps(document) for path, document in files.items()})
+    result = pqtrial.bundled("acvp", "check", "lab", "lab")
+    assert result.code == 2 and words in result.stderr, result
+
+
+def test_a_file_in_a_folder_is_no_response_to_itself(pqtrial: Program) -> None:
+    write(pqtrial.folder / "lab", {"vectors.json": json.dumps(projection(pqtrial, kem_keygen(2)))})
+    assert "no response beside it" in pqtrial.bundled("acvp", "check", "lab", "lab").stderr
+
+
+def test_a_response_may_repeat_its_groups_fields(pqtrial: Program) -> None:
+    questions = kem_keygen(2)
+    response = answers(pqtrial, questions)
+    response["testGroups"][0]["parameterSet"] = questions["testGroups"][0]["parameterSet"]
+    files = save(pqtrial.folder / "a.json", questions), save(pqtrial.folder / "b.json", response)
+    assert pqtrial.bundled("acvp", "check", *files).code == YES

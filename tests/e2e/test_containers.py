@@ -5,6 +5,8 @@ import json
 import os
 import pty
 import subprocess
+import termios
+import time
 
 import pytest
 from answers import CANNOT_SAY, NO, YES, answer
@@ -154,6 +156,9 @@ def test_a_terminal_is_asked_once_and_shows_no_password(pqtrial, made):
         shown = b""
         while not shown.endswith(b": "):
             shown += os.read(ours, 1000)
+        # libcrypto turns the echo off only after the prompt.
+        while termios.tcgetattr(theirs)[3] & termios.ECHO and process.poll() is None:
+            time.sleep(0.01)
         os.write(ours, PASSWORD.encode() + b"\n")
         assert process.wait(timeout=120) == YES
     assert b"Password for aes.pem" in shown and b"battery" not in os.read(ours, 1000)
@@ -234,3 +239,10 @@ def test_no_password_key_or_content_reaches_any_output(pqtrial, made, fault):
     if fault == "tells-all":
         kept = replay(pqtrial, files, "--keep-secrets", impl=careless(fault), env={**LOCKED, "PQTRIAL_OTHER": "x" * 16})
         assert leaks(kept, {b"x" * 16}) and leaks(kept, traces) and not leaks(kept, traces_of([PASSWORD.encode()]))
+
+
+@pytest.mark.parametrize("words", [("--key", pem("PRIVATE KEY", SIGNER.der()).decode()), ("--password", PASSWORD)])
+def test_a_secret_that_is_given_as_an_argument_is_not_repeated(pqtrial, words):
+    for arguments in (words, " ".join(words).split()):
+        result = pqtrial("verify", "bundle", *arguments)
+        assert result.code == 2 and max(words[1].split(), key=len) not in result.text, result

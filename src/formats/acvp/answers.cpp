@@ -51,6 +51,13 @@ AnswerEntries entries_of(const Json& set, const Questions& questions, std::vecto
   return entries;
 }
 
+void require_size(const Vector& vector, Field field) {
+  const std::size_t size = vector[field]->size();
+  if (is_right_size(*vector.set, field, size)) return;
+  throw InputError("\"{}\" has {} bytes, but {} needs {}", field_name(vector.set->family, field), size,
+                   vector.set->name, size_of(*vector.set, field).value());
+}
+
 // Other fields, such as those that repeat the question, cannot change what was asked.
 Vector with_answer(Vector vector, const AnswerEntry& entry) {
   if (entry.copies > 1) throw InputError("the response has {} answers to it", entry.copies);
@@ -63,7 +70,10 @@ Vector with_answer(Vector vector, const AnswerEntry& entry) {
   if (vector.task == Task::sign && !vector[Field::sk] && !vector[Field::seed]) {
     const std::string_view name = field_name(family, Field::pk);
     vector[Field::pk] = entry.group_key && !members.has(name) ? hex_in(*entry.group_key) : members.need_hex(name);
+    require_size(vector, Field::pk);
   }
+  // Such an answer is not compared with one of the right size.
+  if (vector.is_randomised && vector.task == Task::encaps) require_size(vector, Field::ct);
   return vector;
 }
 

@@ -24,12 +24,25 @@ bool has_in_name(const Path& file, const std::string& word) {
 
 // NIST's own answers must never be graded in place of a module's.
 bool is_named_as_nists(const Path& file) {
-  return has_in_name(file, "expected") || has_in_name(file, "projection") ||
-         file.parent_path().filename() == "expected";
+  return has_in_name(file, "projection") || glob_matches("*expected*", file.string());
 }
 
 bool is_bare_prompt(const Json& set) {
-  return has_questions(set) && read_questions(set).set.kind == VectorSet::Kind::prompt;
+  if (!has_questions(set)) return false;
+  // A response may repeat its groups' fields, but then no question can be read from it.
+  const VectorSet questions = read_questions(set).set;
+  return is_foreign(set) || (questions.kind == VectorSet::Kind::prompt && !questions.vectors.empty());
+}
+
+// A failed download must not pass for a file of another kind.
+void require_no_stub(const JsonFile& file) {
+  const Path name = Path(file.entry.name).filename();
+  const auto is_stub = [](const Json& part) { return part.is_object() && part.find("vsId") && part.find("retry"); };
+  const bool is_empty = (name == "prompt.json" || name == "testvector-request.json") && !file.entry.alone &&
+                        std::ranges::none_of(file.sets, has_questions) && std::ranges::none_of(file.sets, is_foreign);
+  if (is_empty || std::ranges::any_of(parts_of(file.root), is_stub))
+    throw InputError(
+        "it has a server's error, a request to retry, or no test case, in place of a vector set. Download it again");
 }
 
 // `is_wanted` is asked only about the files of a folder or an archive.
@@ -45,6 +58,7 @@ std::deque<JsonFile> read_json_files(std::vector<Entry> entries, const std::func
              file.root = file.document.parse_padded(as_text(file.entry.bytes));
              file.sets = filtered(parts_of(file.root), is_vector_set);
              require_few_sets(sets += file.sets.size());
+             require_no_stub(file);
            });
     if (!file.sets.empty()) files.push_back(std::move(file));
   }

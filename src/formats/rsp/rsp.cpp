@@ -75,6 +75,7 @@ bool looks_like_one(std::string_view text) { return text.substr(0, 4096).find('=
 
 File read_file(std::string_view text) {
   const auto [entries, fault] = split(text);
+  if (entries.empty() && fault.empty()) throw InputError("it has no entries. It may be cut short");
   const ParameterSet* set = first_set_in(entries);
   if (set == nullptr) return {};
   if (!fault.empty()) throw InputError(fault);
