@@ -2,7 +2,7 @@
 VENV := build/venv
 PYTEST := $(VENV)/bin/pytest --numprocesses auto --dist loadfile
 # The end-to-end tests of the core, which also run under the sanitizers.
-CORE_TESTS := $(addprefix tests/e2e/test_,run.py verify.py broken_workers.py shards.py)
+CORE_TESTS := $(addprefix tests/e2e/test_,run.py verify.py broken_workers.py shards.py pairing.py)
 
 .PHONY: build demo test sanitize fuzz lint format benchmarks clean
 

@@ -117,7 +117,7 @@ while request := read_frame(sys.stdin.buffer):
         del reply["sig"]
     elif fault == "changed-input" and guilty:
         reply["changed"] = "msg"
-    elif fault == "quotes-key-once" and "pkcs8" in request and first_time():
+    elif fault == "quotes-key-once" and bytes(range(100, 132)) in request.get("pkcs8", b"") and first_time():
         reply = {"status": request["pkcs8"][-32:].hex()}
     elif fault == "unknown-names":
         reply["prepare-ns"] = 5

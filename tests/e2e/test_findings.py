@@ -36,7 +36,7 @@ def titles(pqtrial, result):
     [
         ("kem-keygen-draft", "ML-KEM-512", "draft", "G takes d without k"),
         ("kem-m-hashed", "ML-KEM-512", "draft", "m is hashed first"),
-        ("kem-secret-hashes-c", "ML-KEM-512", "draft", "derived from H(c)"),
+        ("kem-secret-hashes-c", "ML-KEM-512", "draft", "KDF(K, H(c))"),
         ("kem-seeds-swapped", "ML-KEM-512", "swapped-seeds", "read as z ‖ d"),
         ("kem-rejection-other-hash", "ML-KEM-512", "another-hash", "J is SHAKE-128"),
         ("kem-z-is-d", "ML-KEM-512", "keygen", "sk first differs in z (byte 1,600)"),
