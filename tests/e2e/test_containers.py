@@ -44,6 +44,8 @@ def made(peers, tmp_path_factory):
         f"{signs} -nodetach -out attached.p7m",
         f"{signs} -nodetach -stream -out streamed.p7m",
         f"{signs} -out letter.p7s",
+        "cms -sign -md sha512 -in letter -signer ca.crt -inkey ca.key -out signed.eml",
+        "cms -encrypt -aes256 -in letter -out sealed.eml -recip kem.crt",
         f"{signs.replace('-binary', '')} -out text.p7s",
         "req -config cnf -x509 -newkey ML-DSA-65 -noenc -keyout new.key -subj /CN=ca -out strong.crt",
         "cms -sign -md sha256 -nodetach -in letter -signer strong.crt -inkey new.key -outform DER -out weak.p7m",
@@ -63,7 +65,7 @@ def some(made, *names):
     [
         "aes.pem", "scrypt.der", "store.p12", "legacy.pfx", "empty.p12", "request.der", "bundle.p7b", "trusted.pem",
         "list.crl ca.crt", "attached.p7m", "streamed.p7m", "letter.p7s letter", "anonymous.p7m ca.crt",
-        "text.p7s letter", "weak.p7m",
+        "text.p7s letter", "weak.p7m", "signed.eml", "sealed.eml kem.key",
         "sealed.cms kem.key", "sealed.cms kem.key kem.crt ca.crt",
     ],
 )  # fmt: skip
@@ -91,14 +93,16 @@ def test_a_library_with_a_cms_parser_gets_each_public_message_whole(pqtrial, vec
     [
         ("request.der", -9, NO, "its own key does not verify"),
         ("attached.p7m", -9, NO, "does not verify"),
-        ("attached.p7m", 70, NO, "digest that was signed"),
+        ("attached.p7m", b"Friday", NO, "digest that was signed"),
         ("letter letter.p7s", 0, CANNOT_SAY, "missing or was changed"),
+        ("signed.eml", b"Friday", CANNOT_SAY, "its text is not what it signs"),
         ("store.p12", 900, CANNOT_SAY, "the password is wrong or the file is damaged"),
     ],
 )
 def test_a_changed_container_is_no_yes(pqtrial, made, names, at, status, words):
     files = some(made, *names.split())
     first = names.split()[0]
+    at = at if isinstance(at, int) else files[first].index(at)
     result = replay(pqtrial, {**files, first: flipped(files[first], at)}, env=LOCKED)
     assert words in answer(pqtrial, result, status)["reasons"][0]["text"]
 

@@ -158,10 +158,16 @@ class CmsSigning {
     const auto is_content = [&](const Entry& entry) {
       return is_signed(entry.bytes, &entry) || is_signed(as_bytes(with_crlf(as_text(entry.bytes))), &entry);
     };
-    if (content ? is_signed(*content, nullptr) : any_message(pairing_, one_, is_content)) return;
+    if (content            ? is_signed(*content, nullptr)
+        : one_.signed_text ? is_content({.bytes = *one_.signed_text})
+                           : any_message(pairing_, one_, is_content))
+      return;
     if (one_.file.fate == Fate::unusable) return;
     if (content || has_content_) {
       one_.file.set_aside(Fate::unused, "its signer's certificate is not here", "Add that certificate");
+    } else if (one_.signed_text) {
+      one_.file.set_aside(Fate::unused, "its text is not what it signs: that was changed, or signed as binary",
+                          "Get a good copy");
     } else {
       one_.file.set_aside(Fate::unused,
                           "it is detached, and no file beside it is what it signs: that is missing or was changed",

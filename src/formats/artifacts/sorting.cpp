@@ -9,6 +9,7 @@
 #include "formats/keys/encrypted.hpp"
 #include "formats/keys/pem.hpp"
 #include "formats/keys/predecessors.hpp"
+#include "formats/keys/smime.hpp"
 #include "formats/keys/text_value.hpp"
 
 namespace pqtrial {
@@ -127,7 +128,7 @@ class Sorter {
   bool add_any(ByteView bytes, std::string_view container) {
     // DER comes first, because a certificate may quote PEM in an extension.
     return bytes.size() <= kMaxContainer &&
-           (add_binary(bytes, container) || add_pem(bytes, container) || add_jose(bytes));
+           (add_binary(bytes, container) || add_smime(bytes) || add_pem(bytes, container) || add_jose(bytes));
   }
 
   bool add_plain(ByteView der, std::string_view container) {
@@ -189,6 +190,15 @@ class Sorter {
     for (const auto* list : {&cms->certificates, &cms->revocation_lists})
       for (const Bytes& der : *list) add_inner(der, algorithms.empty() ? "PKCS#7 bundle" : "");
     return found_.size() > before;
+  }
+
+  bool add_smime(ByteView text) {
+    const auto smime = read_smime(text);
+    const std::size_t before = found_.size();
+    if (!smime || !add_cms(smime->cms)) return false;
+    found_[before].file.container = "S/MIME message";
+    found_[before].signed_text = smime->content;
+    return true;
   }
 
   bool add_pem(ByteView text, std::string_view container) {
@@ -322,9 +332,7 @@ class Sorter {
                      fmt::format("it is {} of {}, which is the size of no key, ciphertext or signature",
                                  value->encoding, counted(value->bytes.size(), "byte")),
                      kGetGoodCopy);
-    } else if (text.find("pkcs7-") != std::string_view::npos) {
-      file.set_aside(Fate::unknown, "it is S/MIME",
-                     "Save its CMS with `openssl cms -cmsout -outform DER`, and a signed text beside that");
+
     } else {
       file.set_aside(Fate::unknown, "it may hold a key, but is in no form that pqtrial reads", kSaveApart);
     }

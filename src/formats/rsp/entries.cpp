@@ -124,7 +124,8 @@ Blob seed_in_parts(Unread& fields, const ParameterSet& set) {
 
 void read_kem(Unread& fields, const ParameterSet& set, Kat& kat) {
   // Bouncy Castle's files have all the random bytes in one field.
-  if (const Blob random = kat.key_seed ? nullptr : fields.sized({"random"}, set.seed_size + set.randomness_size)) {
+  if (const Blob random = fields.sized({"random"}, set.seed_size + set.randomness_size)) {
+    if (kat.key_seed) throw InputError("it gives the key's seed twice: by name, and in \"random\"");
     kat.key_seed = blob(to_bytes(ByteView(*random).first(set.seed_size)));
     kat.m = blob(to_bytes(ByteView(*random).subspan(set.seed_size)));
   } else {

@@ -75,7 +75,7 @@ void write_files(Markup& html, const Plan& plan, const Usability& usability) {
     html("<tr><th>{}<br><small>{}</small></th>", clipped(row.name), clipped(row.holds));
     for (const FileResult& result : row.results) {
       html(R"(<td><b class="{}">{}</b><br><small>{}</small></td>)",
-           spelled("pass", "lenient", "fail").at(static_cast<std::size_t>(result.state)), name_of(result.state),
+           spelled("ok", "lenient", "fail").at(static_cast<std::size_t>(result.state)), name_of(result.state),
            clipped(result.in_words()));
     }
     html("</tr>\n");
