@@ -14,7 +14,7 @@ std::string Batch::id() const {
 Case Batch::case_for(const Vector& vector, Impl impl) const {
   Case c = std::move(vector_cases(*source, vector, name_of_case(vector), {impl}).front());
   if (source->vs_id) c.notes.push_back({"vsId", *source->vs_id});
- c.notes.push_back({kExpectedFrom, "reference"});
+  c.notes.push_back({kExpectedFrom, "reference"});
   return c;
 }
 

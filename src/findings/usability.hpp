@@ -18,7 +18,7 @@ struct Usability {
     std::uint64_t usable = 0;
     std::uint64_t bare = 0;  // of those, given without their container
     std::uint64_t unexamined = 0;
-std::map<std::string, Unusable> unusable;
+    std::map<std::string, Unusable> unusable;
   };
 
   bool of_files = false;  // and not of a bundle

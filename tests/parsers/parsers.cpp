@@ -283,7 +283,8 @@ const std::vector<Parser>& all() {
       {"vectors", vector_samples(), parse_json<read_vectors>},
       {"responses", vector_samples(), parse_json<read_response>},
       {"rsp", rsp_samples(), parse_rsp},
-      {"keys", key_samples(), parse_key_file}, user_files()};
+      {"keys", key_samples(), parse_key_file},
+      user_files()};
   return parsers;
 }
 

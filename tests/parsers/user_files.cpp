@@ -41,8 +41,12 @@ Bytes encrypted(ByteView pkcs8) {
 }
 
 Bytes store_of(const Signer& signer) {
-  const auto typed = [](std::string_view type, const Bytes& value) { return wrap(kSequence, {oid(type), wrap(kExplicit0, {value})}); };
-  const auto as_data = [&](const Bytes& content) { return typed("1.2.840.113549.1.7.1", wrap(kOctetString, {content})); };
+  const auto typed = [](std::string_view type, const Bytes& value) {
+    return wrap(kSequence, {oid(type), wrap(kExplicit0, {value})});
+  };
+  const auto as_data = [&](const Bytes& content) {
+    return typed("1.2.840.113549.1.7.1", wrap(kOctetString, {content}));
+  };
   const Bytes bags = wrap(kSequence, {typed("1.2.840.113549.1.12.10.1.1", signer.pkcs8),
                                       typed("1.2.840.113549.1.12.10.1.2", encrypted(signer.pkcs8))});
   return wrap(kSequence, {wrap(kInteger, {Bytes{3}}), as_data(wrap(kSequence, {as_data(bags)}))});
@@ -56,16 +60,17 @@ Parser user_files() {
   const Bytes version = wrap(kInteger, {Bytes{0}});
   const std::string input = to_base64url(as_bytes(R"({"alg":"ML-DSA-44"})")) + ".aGk";
   const std::vector<Bytes> binary{
-      store_of(signer),
-      encrypted(signer.pkcs8),
-      signer.signed_whole(wrap(kSequence, {version, name, write_spki(signer.set, signer.keys.pk), wrap(kExplicit0, {})})),
-      signer.signed_whole(wrap(kSequence, {write_algorithm(signer.set), name, wrap(kUtcTime, {as_bytes("250101000000Z")})})),
+      store_of(signer), encrypted(signer.pkcs8),
+      signer.signed_whole(
+          wrap(kSequence, {version, name, write_spki(signer.set, signer.keys.pk), wrap(kExplicit0, {})})),
+      signer.signed_whole(
+          wrap(kSequence, {write_algorithm(signer.set), name, wrap(kUtcTime, {as_bytes("250101000000Z")})})),
       write_pkcs8(signer.set, wrap(kSequence, {wrap(kExplicit0, {wrap(kOctetString, {signer.seed})})}))};
   auto samples = mapped(binary, [](const Bytes& bytes) { return std::string(as_text(bytes)); });
-  samples.insert(samples.end(),
-                 {fmt::format(R"({{"keys":[{{"kty":"AKP","alg":"ML-DSA-44","priv":"{}","pub":"{}"}}]}})", to_base64url(signer.seed), to_base64url(signer.keys.pk)),
-                  input + '.' + to_base64url(signer.sign(as_bytes(input))), to_hex(signer.seed),
-                  to_base64(signer.sign(as_bytes("hi")))});
+  samples.insert(samples.end(), {fmt::format(R"({{"keys":[{{"kty":"AKP","alg":"ML-DSA-44","priv":"{}","pub":"{}"}}]}})",
+                                             to_base64url(signer.seed), to_base64url(signer.keys.pk)),
+                                 input + '.' + to_base64url(signer.sign(as_bytes(input))), to_hex(signer.seed),
+                                 to_base64(signer.sign(as_bytes("hi")))});
 
   static const ScratchFolder folder;
   write_file(folder.path() / "ca.crt", as_text(signer.certificate));
