@@ -106,7 +106,7 @@ FileTable file_table(std::vector<Impl> libraries, const std::vector<StoredFile>&
   for (const StoredFile& file : files)
     if (has_row(file)) by_file[file.file_name()].push_back(&file);
   static const ByName kNone;
-  std::array<std::vector<FileRow>, kNames<State>.size()> by_state;
+  std::map<State, std::vector<FileRow>> by_state;
   for (const auto& [name, parts] : by_file) {
     FileRow row{std::string(name), holdings(parts), !parts[0]->used_with.empty()};
     for (const Impl library : libraries) {
@@ -114,11 +114,11 @@ FileTable file_table(std::vector<Impl> libraries, const std::vector<StoredFile>&
       row.is_companion = row.is_companion && !shown.contains(parts[0]->name);
       row.results.push_back(result_of(parts, library, shown));
     }
-    by_state.at(static_cast<std::size_t>(row.worst())).push_back(std::move(row));
+    by_state[row.worst()].push_back(std::move(row));
   }
   FileTable table{std::move(libraries)};
-  for (auto rows = by_state.rbegin(); rows != by_state.rend(); ++rows)
-    std::ranges::move(*rows, std::back_inserter(table.rows));
+  for (const State state : {State::fails, State::not_examined, State::works})
+    std::ranges::move(by_state[state], std::back_inserter(table.rows));
   return table;
 }
 

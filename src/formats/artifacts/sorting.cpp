@@ -74,7 +74,11 @@ void classify(Found& one, std::string_view kind, const std::vector<Algorithm>& a
 
 // False if its DER is no key, certificate, request or revocation list.
 bool identify(Found& one) {
-  if ((one.certificate = read_certificate(one.der))) {
+  one.certificate = read_certificate(one.der);
+  one.statement = read_revocation_list(one.der);
+  one.public_key = read_spki(one.der);
+  one.private_key = read_pkcs8(one.der);
+  if (one.certificate) {
     std::tie(one.public_key, one.spki) = std::tie(one.certificate->key, one.certificate->spki);
     std::tie(one.file.not_before, one.file.not_after) =
         std::tie(one.certificate->not_before, one.certificate->not_after);
@@ -83,13 +87,13 @@ bool identify(Found& one) {
     std::tie(one.statement, one.public_key, one.spki) = std::tie(*request, request->key, request->spki);
     one.file.container = "request";
     classify(one, "certificate request", {request->key.algorithm, request->algorithm}, request->key.pk.size());
-  } else if ((one.statement = read_revocation_list(one.der))) {
+  } else if (one.statement) {
     one.file.container = "revocation list";
     classify(one, "revocation list", {one.statement->algorithm});
-  } else if ((one.public_key = read_spki(one.der))) {
+  } else if (one.public_key) {
     one.spki = one.der;
     classify(one, "public key", {one.public_key->algorithm}, one.public_key->pk.size());
-  } else if ((one.private_key = read_pkcs8(one.der))) {
+  } else if (one.private_key) {
     classify(one, "private key", {one.private_key->algorithm}, one.private_key->size);
   }
   return !one.file.kind.empty();
