@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/keys/pem.hpp"
 
 namespace pqtrial {
