@@ -4,6 +4,7 @@
 
 #include "base/signing.hpp"
 #include "base/text.hpp"
+#include "base/unpacking.hpp"
 #include "findings/stored_causes.hpp"
 #include "formats/keys/certificate.hpp"
 #include "formats/keys/text_value.hpp"
@@ -76,6 +77,8 @@ Parser user_files() {
   write_file(folder.path() / "ca.crt", as_text(signer.certificate));
   write_file(folder.path() / "file", "hi");
   return {"user-files", samples, [](const std::string& content) {
+            // Archives are unpacked by a program of their own, which the fuzzer does not see into.
+            if (is_packed(content)) return false;
             write_file(folder.path() / "file.sig", content);
             Password none;
             const Inventory inventory = read_artifacts(folder.path(), {{find_set("ML-DSA-44")}, none, explain_stored});
