@@ -10,6 +10,7 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "base/tree.hpp"
 #include "formats/acvp/acvp.hpp"
 #include "formats/acvp/files.hpp"
 #include "formats/vectors/json.hpp"
@@ -91,13 +92,7 @@ void require_free(const Responses& responses) {
 
 // A bundle's folder holds nothing but evidence.
 void require_apart(const Path& out, const Path& bundle) {
-  std::error_code ignored;
-  const auto whole = [&](const Path& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  };
-  const Path from_bundle = whole(out).lexically_relative(whole(bundle));
-  if (from_bundle.empty() || *from_bundle.begin() != "..")
-    throw InputError("--out must lie outside the folder of --bundle");
+  if (lies_within(out, bundle)) throw InputError("--out must lie outside the folder of --bundle");
 }
 
 void add_foreign(const Json& set, const std::string& file, Responses& responses) {

@@ -84,6 +84,15 @@ std::string size_in_words(std::uint64_t bytes) {
   return bytes % kMebibyte == 0 ? with_commas(bytes / kMebibyte) + " MiB" : counted(bytes, "byte");
 }
 
+bool lies_within(const Path& path, const Path& folder) {
+  std::error_code ignored;
+  const auto whole = [&](const Path& one) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(one), ignored);
+  };
+  const Path relative = whole(path).lexically_relative(whole(folder));
+  return relative.empty() || *relative.begin() != "..";
+}
+
 bool climbs_out(const Path& name) {
   const Path normal = name.lexically_normal();
   return !normal.empty() && *normal.begin() == "..";

@@ -24,6 +24,8 @@ struct Obstacle {
 [[nodiscard]] std::string size_in_words(std::uint64_t bytes);
 // Whether it names a place above the folder that it starts from.
 [[nodiscard]] bool climbs_out(const Path& name);
+// Whether it is that folder or below it, once links are resolved. Neither need exist.
+[[nodiscard]] bool lies_within(const Path& path, const Path& folder);
 
 struct TreeNode {
   enum class Type { file, folder, link, special };

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "base/tree.hpp"
 #include "base/user_files.hpp"
 #include "evidence/bundle_writer.hpp"
 #include "findings/labels.hpp"
@@ -34,8 +35,7 @@ struct Conversion {
 void require_apart(const Path& source, const Path& out) {
   std::error_code error;
   if (fs::is_fifo(source, error)) throw InputError("{} is a pipe, and convert reads its source twice", source.string());
-  const Path within = fs::weakly_canonical(fs::absolute(out), error).lexically_relative(fs::canonical(source, error));
-  if (!within.empty() && *within.begin() != "..") {
+  if (fs::exists(source, error) && lies_within(out, source)) {
     throw InputError("--out lies inside {}, which convert never changes. Name a folder elsewhere", source.string());
   }
   require_vacant(out);

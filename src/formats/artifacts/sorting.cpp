@@ -261,7 +261,6 @@ class Sorter {
     if (!document) return false;
     for (const jose::Key& key : document->keys) {
       Found& one = add("JWK");
-      one.key_id = key.id;
       one.private_key = key.private_key;
       if (!key.private_key) one.public_key = {key.algorithm, key.pk};
       classify(one, key.private_key ? "private key" : "public key", {key.algorithm});

@@ -28,7 +28,6 @@ struct Found {
   std::optional<Cms> cms;
   std::optional<Bytes> signed_text;  // that S/MIME carries beside a detached signature
   std::optional<jose::Signature> jws;
-  Bytes key_id;                    // of a JSON Web Key
   std::optional<Bytes> raw;        // none of those, but of a size that our values have; hex and base64 are decoded
   std::optional<Artifact> opened;  // the private key, once it is known to be sound
 
